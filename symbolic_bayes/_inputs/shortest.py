@@ -14,6 +14,9 @@ from .._numerics.doubles import Doubles
 USUAL_SIZES = 1e-200, 1e200  # within these, no product below overflows or underflows
 NEAR_TIE = 1e-9  # in units of the 17th digit: far above the rounding of the products below
 POWERS = np.array([10**k for k in range(700)], dtype=object)  # spans all the doubles
+SHORT_DIGITS = 15  # no two decimals of so many digits are read as one double
+EXACT_POWERS = POWERS[:23].astype(float)  # the powers of ten that are doubles
+SHORT_SIZES = 2e-8, 2e14  # between these, one of them scales a number to SHORT_DIGITS
 
 
 class _Decimals(NamedTuple):
@@ -46,24 +49,47 @@ def decimal_remainders(values: Doubles) -> Doubles:
     return _decimals(values.ravel()).remainders.reshape(values.shape)
 
 
+def decimal_digits(columns: Doubles) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return whole numbers and their decimal places, for an array with one column in each row.
+
+    >>> digits, places = decimal_digits(np.array([[0.1, -2.25]]))
+    >>> (digits / 10.0**places).tolist()
+    [[0.1, -2.25]]
+    """
+    sizes = np.abs(columns).max(axis=1, keepdims=True).clip(*SHORT_SIZES)
+    short_places = SHORT_DIGITS - 1 - np.floor(np.log10(sizes)).astype(np.int64)
+    scales = EXACT_POWERS[short_places]
+    whole = np.rint(columns.clip(-sizes, sizes) * scales)
+    digits, places = whole.astype(np.int64), short_places.repeat(columns.shape[1], axis=1)
+    is_long = (whole / scales != columns).any(axis=1)
+    if is_long.any():
+        long = _decimals(columns[is_long].ravel())
+        digits[is_long] = long.digits.reshape(-1, columns.shape[1])
+        places[is_long] = long.places.reshape(-1, columns.shape[1])
+    return digits, places
+
+
 def _decimals(values: Doubles) -> _Decimals:
     """Scale each double to 17 digits, and round to 16 or 15 if that is still read as the double."""
-    usual = (abs(values) > USUAL_SIZES[0]) & (abs(values) < USUAL_SIZES[1])
-    usual &= abs(np.frexp(values)[0]) != 0.5  # below a power of two, doubles are twice as dense
-    x = np.where(usual, values, 3.0)
-    places = 16 - np.floor(np.log10(abs(x))).astype(np.int64)
+    sizes = np.abs(values)
+    mantissas, _ = np.frexp(sizes)
+    # Below a power of two, doubles are twice as dense.
+    doubtful = ~((sizes > USUAL_SIZES[0]) & (sizes < USUAL_SIZES[1]) & (mantissas != 0.5))
+    x = values.copy()
+    x[doubtful], sizes[doubtful], mantissas[doubtful] = 0.75, 0.75, 0.75
+    places = 16 - np.floor(np.log10(sizes)).astype(np.int64)
     scale, scale_error = _powers_of_ten(places)
     product, error = pairs.multiply(pairs.of_doubles(x), (scale, scale_error))
-    nearest = product.astype(np.int64) + np.rint(error).astype(np.int64)
-    fraction = error - np.rint(error)
-    reach = abs(np.spacing(x)) / 2 * scale  # any decimal this near is read as x
-    shift, doubtful = np.zeros(len(x)), ~usual | (abs(fraction) > 0.5 - NEAR_TIE)
+    whole_error = np.rint(error)
+    nearest, fraction = product.astype(np.int64) + whole_error.astype(np.int64), error - whole_error
+    doubtful |= np.abs(fraction) > 0.5 - NEAR_TIE
+    reach = np.abs(product) / mantissas * 2.0**-54  # any decimal this near is read as x
+    last, shift = (nearest - nearest // 100 * 100).astype(float), np.zeros(len(x))
     for step in (10, 100):
-        last = nearest % step
         move = step * np.rint((last + fraction) / step) - last
-        gap = abs(move - fraction)
-        shift = np.where(gap < reach, move, shift)
-        doubtful |= (abs(gap - reach) < NEAR_TIE) | (abs(gap - step / 2) < NEAR_TIE)
+        gap = np.abs(move - fraction)
+        shift += (gap < reach) * (move - shift)
+        doubtful |= np.abs(gap - np.minimum(reach, step / 2)) < NEAR_TIE
     found = _Decimals(nearest + shift.astype(np.int64), places, (shift - fraction) / scale)
     if doubtful.any():
         distinct, index = np.unique(values[doubtful], return_inverse=True)
@@ -83,7 +109,8 @@ def _powers_of_ten(exponents: NDArray[np.int64]) -> tuple[Doubles, Doubles]:
     """Return the nearest doubles, and what rounding to them lost."""
     least, most = int(exponents.min(initial=16)), int(exponents.max(initial=16))
     nearest, lost = np.array([_power_of_ten(k) for k in range(least, most + 1)]).T
-    return nearest[exponents - least], lost[exponents - least]
+    index = exponents - least
+    return nearest.take(index), lost.take(index)
 
 
 @cache

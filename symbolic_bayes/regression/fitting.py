@@ -91,8 +91,8 @@ def fit(
             )
         return Fit(parsed, table, solve_nonlinear(parsed, table, ranges, rng))
     terms = [parsed.terms[parameter] for parameter in parsed.parameters]
-    names = [parameter * term for parameter, term in zip(parsed.parameters, terms)]
-    target = parsed.response - parsed.terms.get(S.One, 0)
+    names = (parameter * term for parameter, term in zip(parsed.parameters, terms))
+    target = parsed.response - parsed.terms.get(S.One, S.Zero)
     system = LinearSystem(terms, target, parsed.columns, table, names, scale=parsed.scale)
     return Fit(parsed, table, system.solve(solver, rng))
 

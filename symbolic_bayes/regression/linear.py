@@ -1,6 +1,6 @@
 """Linear least squares: in fractions, by QR in doubles, or by the genetic search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
@@ -10,7 +10,8 @@ from sympy import Expr, S, Symbol
 
 from .._inputs.tables import DataTable
 from .._inputs.tables.cells import FractionColumn
-from .._numerics import fmpq, fmpq_mat, fmpz_mat
+from .._numerics import fmpq_mat
+from .._numerics.caching import cached_property
 from .._numerics.doubles import Doubles
 from ..errors import InvalidInput, Undecided
 from ..genetic.climbing import best, descend
@@ -19,6 +20,7 @@ from ..genetic.evolution import GAOptions, roulette
 from ..genetic.methods import classic, default_population
 from ..genetic.objective import Objective
 from .design import in_doubles, in_fractions
+from .products import products_of_decimals, products_of_fractions
 from .solution import (
     MAX_INFLATION,
     LeastSquares,
@@ -56,22 +58,31 @@ class LinearSystem:
     target: Expr
     symbols: Sequence[Symbol]  # of the table's columns
     table: DataTable
-    names: Sequence[object]  # of the terms, for messages
+    names: Iterable[object]  # of the terms; read only for a refusal
     where: str = ""  # which rows these are, likewise
     scale: Expr = S.One  # multiplies each row: the reciprocal of its error bar
 
-    @property
+    @cached_property
     def _formulas(self) -> list[Expr]:
         """The scaled terms, then the target and a constant."""
         formulas = [*self.terms, self.target, S.One]
         return formulas if self.scale is S.One else [self.scale * each for each in formulas]
 
+    @cached_property
+    def _design(self) -> list[Doubles]:
+        """Those formulas on each row. This refuses a row in which one has no value."""
+        values = self.table.values
+        own = dict(zip(self.symbols, values.T))
+        return [
+            own[each] if each.is_Symbol else in_doubles(each, self.symbols, values)
+            for each in self._formulas
+        ]
+
     def solve(self, solver: str, rng: np.random.Generator) -> LeastSquares:
         """Solve by "exact", "genetic", or "auto": exactly, unless the table is large."""
-        count, values = len(self.terms), self.table.values
-        cells = len(values) * (count + 1)
-        # This also refuses a row in which some term has no value.
-        *columns, constant = (in_doubles(each, self.symbols, values) for each in self._formulas)
+        count = len(self.terms)
+        cells = len(self.table) * (count + 1)
+        *columns, constant = self._design
         if solver == "genetic":
             if count > MAX_GENETIC_TERMS:
                 raise InvalidInput(
@@ -98,56 +109,70 @@ class LinearSystem:
                 f"the terms are too nearly collinear for doubles, and {limit}; centre the columns, "
                 "or remove terms"
             )
-        fractions = self.table.exact()
-        solution = self._in_fractions(fractions)
+        sums = products_of_decimals(np.array(self._design)) if self._has_plain_columns else None
+        if sums is None:
+            solution = self._in_fractions(self.table.exact())
+        else:
+            solution = self._from_sums(sums, Solver.EXACT)
         if max(solution.inflation) > SUSPECT_INFLATION:
-            self._require_independent(solution, fractions)
+            self._require_independent(solution)
         return solution
 
+    @property
+    def _has_plain_columns(self) -> bool:
+        """Whether the doubles of the design stand for its exact values."""
+        is_plain = all(each.is_Symbol or each is S.One for each in self._formulas)
+        return is_plain and self.table.is_in_doubles
+
     def _in_fractions(self, columns: Sequence[FractionColumn]) -> LeastSquares:
-        count, rows = len(self.terms), len(self.table)
+        rows = len(self.table)
         design, unrounded = zip(
             *(in_fractions(formula, self.symbols, columns, rows) for formula in self._formulas)
         )
-        numerators = fmpz_mat([column.above.tolist() for column in design])
-        denominators = np.array([fmpq(column.below) for column in design], object)
-        sums = as_array(numerators * numerators.transpose()) / np.outer(denominators, denominators)
+        method = Solver.EXACT if all(unrounded) else Solver.ROUNDED_TERMS
+        return self._from_sums(products_of_fractions(design), method)
+
+    def _from_sums(self, sums: Numbers, method: Solver) -> LeastSquares:
+        count = len(self.terms)
         # The last two columns are the target and a constant; each is fitted by the terms.
         gram, moments = sums[:count, :count], sums[:count, count:]
-        solved = self._solved(fmpq_mat(gram.tolist()), fmpq_mat(moments.tolist()))
-        rss, misfit_of_constant = np.diag(sums)[count:] - (solved * moments).sum(axis=0)
+        right = fmpq_mat(moments.tolist())
+        solved = self._solved(fmpq_mat(gram.tolist()), right)
+        explained = right.transpose() * solved
+        rss, misfit_of_constant = (
+            sums[count, count] - explained[0, 0],
+            sums[-1, -1] - explained[1, 1],
+        )
         centred = misfit_of_constant * 10 ** (2 * CONSTANT_DIGITS) < sums[-1, -1]
         total = sums[count, count]
         if centred:
             total -= sums[count, -1] ** 2 / sums[-1, -1]
         return LeastSquares(
-            weights=solved[:, 0],
+            weights=as_array(solved)[:, 0],
             rss=rss,
             total=total,
             centred=centred,
             gram=gram,
             moments=moments[:, 0],
-            method=Solver.EXACT if all(unrounded) else Solver.ROUNDED_TERMS,
+            method=method,
         )
 
-    def _solved(self, gram: fmpq_mat, moments: fmpq_mat) -> Numbers:
+    def _solved(self, gram: fmpq_mat, moments: fmpq_mat) -> fmpq_mat:
         try:
-            return as_array(gram.solve(moments))
+            return gram.solve(moments)
         except ZeroDivisionError:
             reduced = as_array(gram.rref()[0])
             dependent = np.flatnonzero(np.diag(reduced) == 0)[0]
             self._refuse((reduced[:, dependent] != 0) | (np.arange(len(reduced)) == dependent))
 
-    def _require_independent(
-        self, solution: LeastSquares, columns: Sequence[FractionColumn]
-    ) -> None:
+    def _require_independent(self, solution: LeastSquares) -> None:
         """Refuse terms that only rounding tells apart, as when a column was computed from others.
 
         Their inflation falls when the last bits of the floats are changed at random. That of terms
         which are truly distinct, such as powers of x, does not.
         """
         rng, jittered = np.random.default_rng(0), []
-        for cells, (above, below) in zip(self.table.cells, columns):
+        for cells, (above, below) in zip(self.table.cells, self.table.exact()):
             has_floats = cells.dtype.kind == "f" or any(isinstance(cell, float) for cell in cells)
             is_rounded = (above % below != 0) & has_floats
             unit = 2 ** (SINGLE_BITS if cells.dtype == np.float32 else DOUBLE_BITS)

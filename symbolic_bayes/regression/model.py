@@ -37,7 +37,7 @@ class RegressionModel:
         """What multiplies each row so that the noise has one variance."""
         return S.One if self.sigma is None else 1 / self.sigma
 
-    @property
+    @cached_property
     def columns(self) -> tuple[Symbol, ...]:
         """The variables, then the other columns that the response needs, then those of sigma."""
         needed = self.variables + _in_order(self.response.free_symbols - set(self.variables))

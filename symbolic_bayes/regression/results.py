@@ -70,7 +70,8 @@ class Fit(Printable):
         with precision(INVERSE_BITS):
             scale = arb(1) if self._is_weighted else arb(solution.rss) / self.dof
             errors = ((scale * arb(entry)).sqrt() for entry in solution.inverse_diagonal)
-            return self._by_name(to_float(error, bits_for(solution.digits)) for error in errors)
+            bits = bits_for(solution.digits)
+            return self._by_name(to_float(error, bits) for error in errors)
 
     @cached_property
     def formula(self) -> Expr:

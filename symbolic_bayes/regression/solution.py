@@ -61,7 +61,8 @@ class LeastSquares:
         """The diagonal of ``inverse``, to more digits than any standard error shows."""
         if self.root is None:
             with precision(TRIAL_BITS):
-                balls = as_array(arb_mat(self.gram.tolist()).inv(nonstop=True)).diagonal()
+                inverse = arb_mat(self.gram.tolist()).inv(nonstop=True)
+                balls = [inverse[k, k] for k in range(len(self.gram))]
                 if all(has_bits(ball, INVERSE_BITS) for ball in balls):
                     return np.array(list(map(to_fraction, balls)), object)
         return self.inverse.diagonal()

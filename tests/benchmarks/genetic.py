@@ -107,15 +107,20 @@ def search(rng):
 
 
 def linear(rng):
+    """Each side gives the estimates and their standard errors."""
+
     def ours(names, frame, X, y):
         model = "c + " + " + ".join(f"b{name}*{name}" for name in names)
-        return regression.fit(model, {"y": y} | dict(zip(names, X.T))).standard_errors["c"]
+        fit = regression.fit(model, {"y": y} | dict(zip(names, X.T)))
+        return fit.parameters["c"], fit.standard_errors["c"]
 
     def on_arrays(names, frame, X, y):
-        return sm.OLS(y, sm.add_constant(X)).fit().bse[0]
+        fit = sm.OLS(y, sm.add_constant(X)).fit()
+        return fit.params[0], fit.bse[0]
 
     def on_a_formula(names, frame, X, y):
-        return smf.ols("y ~ " + " + ".join(names), frame).fit().bse["Intercept"]
+        fit = smf.ols("y ~ " + " + ".join(names), frame).fit()
+        return fit.params["Intercept"], fit.bse["Intercept"]
 
     print(f"{'rows, columns':17} {'ours':>11} {'statsmodels OLS':>19} {'with a formula':>19}")
     for rows, columns in (
@@ -131,10 +136,10 @@ def linear(rng):
             X = rng.normal(5, 2, (rows, columns))
             y = X @ rng.normal(size=columns) + rng.normal(size=rows)
             frame = pd.DataFrame(X, columns=names).assign(y=y)
-            seconds, errors = zip(
+            seconds, found = zip(
                 *(timed(job, names, frame, X, y) for job in (ours, on_arrays, on_a_formula))
             )
-            assert np.allclose(errors[1:], float(errors[0]), rtol=1e-9, atol=0)
+            assert np.allclose(found[1:], list(map(float, found[0])), rtol=1e-9, atol=1e-11)
             times.append(seconds)
         own, *others = (1e3 * statistics.median(side) for side in zip(*times[1:]))
         print(

@@ -41,6 +41,15 @@ class DataTable:
         """One symbol for each column, of the column's name."""
         return tuple(map(Symbol, self.names))
 
+    @property
+    def is_in_doubles(self) -> bool:
+        """Whether each cell is the shortest decimal of its double in ``values``."""
+        return all(
+            cells.dtype == float
+            or (cells.dtype.kind in "biu" and np.abs(values).max() < LARGEST_EXACT_INTEGER)
+            for cells, values in zip(self.cells, self.values.T)
+        )
+
     def exact(self) -> list[FractionColumn]:
         """Return the columns as fractions: text as written, floats as their shortest decimals."""
         return [to_fractions(column) for column in self.cells]
@@ -106,7 +115,7 @@ def read_table(
     symbolic_bayes.errors.InvalidInput: row 1 of column 'x2' is missing; ...
     """
     names, raw, named = _split(data, None if columns is None else len(columns))
-    wanted = names if columns is None else [str(column) for column in columns]
+    wanted = names if columns is None else [_name_of(column) for column in columns]
     if named and by_name:
         raw = [raw[_position(name, names)] for name in wanted]
     elif len(wanted) != len(raw):
@@ -147,6 +156,10 @@ def row_name(column: object, row: int) -> str:
     """Name a row by its position, and by its pandas index too where that differs."""
     label = column.index[row] if is_pandas_series(column) else row
     return f"row {row}" if str(label) == str(row) else f"row {row} (index {label})"
+
+
+def _name_of(column: object) -> str:
+    return column.name if type(column) is Symbol else str(column)  # SymPy's printer is slow
 
 
 def _cell_name(column: object, name: str, row: int) -> str:
