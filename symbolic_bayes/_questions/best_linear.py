@@ -1,13 +1,14 @@
 """The cut-off or hyperplane of least risk between two classes."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
 import sympy
 from sympy import Dummy, Expr, S, Symbol
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from .._exact import matrices
@@ -17,14 +18,16 @@ from .._solvers.line.partition import Partition
 from .._solvers.line.rendering import point_expr
 from .._solvers.space.events.event import QuadraticFunction
 from .._solvers.space.events.probability import projected
-from .._solvers.space.reduction import as_elliptical
+from .._solvers.space.reduction import as_elliptical, have_proportional_shapes
 from .._solvers.spec import ProblemSpec
+from .._solvers.statistic import Reduction, reduction_of
 from ..distributions.multivariate.elliptical import Elliptical
-from ..distributions.multivariate.normal import all_regular
+from ..distributions.multivariate.normal import MultivariateNormal, all_regular
 from ..distributions.univariate import Univariate
 from ..errors import InvalidInput, Undecided
 from .evaluation import Evaluation
 from .rules import GivenRule, certain, tabulated
+from .tally import Tally
 
 
 def best_linear(spec: ProblemSpec) -> Evaluation:
@@ -50,24 +53,23 @@ class BestLinear:
         spec = spec.with_costs(replace(spec.costs, reject=None))
         if all(isinstance(law, Univariate) for law in spec.classes):
             return _rule_of(_best_cut(spec, spec.variables[0]))
-        first, second = classes = _elliptical_pair(spec)
-        if _are_proportional(first.values[1], second.values[1]):
-            return _rule_of(_along_fisher_direction(spec, first, second))
-        if spec.free_symbols:
-            raise no_closed_form(spec.free_symbols, "the best hyperplane has no formula")
-        stakes = [prior * regret for prior, regret in zip(spec.priors, spec.costs.regrets())]
-        sides = [sign(stake) for stake in stakes]
-        if sides[0] * sides[1] <= 0:  # one decision is the better under both classes
-            return _rule_of(S(sides[1] > 0 or sides[0] < 0))
-        if not all_regular(classes):
+        pair = _elliptical_pair(spec)
+        if pair and have_proportional_shapes(*pair):
+            return _rule_of(_along_fisher_direction(spec, *pair))
+        reduction = reduction_of(spec)
+        if reduction and _is_linear(reduction, spec) and (reduction.spec.is_on_line or not pair):
+            return _carried_back(self.within(reduction.spec, scope), reduction, spec)
+        if pair and all_regular(pair):
+            return _between_normals(spec, pair)
+        if any(law.is_singular for law in spec.classes):
             raise InvalidInput(
-                "best_linear in several dimensions needs normal classes, or one shape"
+                "a class has a singular covariance; take the marginal of the free coordinates"
             )
-        from .anderson_bahadur import best_hyperplane
-
-        condition, table = best_hyperplane(classes, ONE * stakes[1] / stakes[0], spec.variables)
-        outcomes = certain([0, 1] if sides[0] > 0 else [1, 0])
-        return GivenRule(outcomes, [~condition, condition], mass=tabulated(table))
+        raise InvalidInput(
+            "the risk of a hyperplane between these classes may have many local minima, so the "
+            "least is known only for normal classes, Student classes of one shape, and classes "
+            "that differ along one direction; train a linear model on a sample, and evaluate it"
+        )
 
 
 def _rule_of(condition: Boolean) -> GivenRule:
@@ -75,22 +77,48 @@ def _rule_of(condition: Boolean) -> GivenRule:
 
 
 def _elliptical_pair(spec: ProblemSpec) -> list[Elliptical]:
+    """Return the classes if they are of one elliptical family, and not singular; else none."""
     first, second = map(as_elliptical, spec.classes)
     if first is None or second is None or not first.shares_generator(second):
-        raise InvalidInput(
-            "best_linear in several dimensions is for two normal classes; for others, train a "
-            "linear model on a sample, and evaluate it"
-        )
-    if first.is_singular or second.is_singular:
-        raise InvalidInput(
-            "a class has a singular covariance; take the marginal of the free coordinates"
-        )
-    return [first, second]
+        return []
+    return [] if first.is_singular or second.is_singular else [first, second]
 
 
-def _are_proportional(first: np.ndarray, second: np.ndarray) -> bool:
-    pairs = zip(first.flat, second.flat)
-    return all(matrices.vanishes(a * second[0, 0] - b * first[0, 0]) for a, b in pairs)
+def _is_linear(reduction: Reduction, spec: ProblemSpec) -> bool:
+    """Whether the statistic is of the first degree. Then no hyperplane does better than its own.
+
+    It is either a sum whose likelihood ratio is monotone, so that a cut-off is the Bayes rule; or
+    it leaves out independent noise, which could only make the cut-off random.
+    """
+    variables = set(spec.variables)
+    terms = (term for formula in reduction.formulas for term in sympy.Add.make_args(formula))
+    slopes = (term.diff(x) for term in terms for x in term.free_symbols & variables)
+    return all(slope.free_symbols.isdisjoint(variables) for slope in slopes)
+
+
+def _carried_back(rule: GivenRule, reduction: Reduction, spec: ProblemSpec) -> GivenRule:
+    """Return a rule on the statistic as one on the observations. Its masses stay the same."""
+    _, condition = rule.conditions
+    if isinstance(condition, Relational):
+        score = sympy.expand_mul(reduction.at_the_point(condition.lhs))
+        constant, score = score.as_independent(*spec.variables, as_Add=True)
+        condition = condition.func(score, condition.rhs - constant, evaluate=False)
+    mass = Tally(reduction.spec, rule).mass
+    return GivenRule(rule.outcomes, [~condition, condition], mass=mass)
+
+
+def _between_normals(spec: ProblemSpec, classes: Sequence[MultivariateNormal]) -> GivenRule:
+    from .anderson_bahadur import best_hyperplane  # it loads SciPy
+
+    if spec.free_symbols:
+        raise no_closed_form(spec.free_symbols, "the best hyperplane has no formula")
+    stakes = [prior * regret for prior, regret in zip(spec.priors, spec.costs.regrets())]
+    sides = [sign(stake) for stake in stakes]
+    if sides[0] * sides[1] <= 0:  # one decision is the better under both classes
+        return _rule_of(S(sides[1] > 0 or sides[0] < 0))
+    condition, table = best_hyperplane(classes, ONE * stakes[1] / stakes[0], spec.variables)
+    outcomes = certain([0, 1] if sides[0] > 0 else [1, 0])
+    return GivenRule(outcomes, [~condition, condition], mass=tabulated(table))
 
 
 def _along_fisher_direction(spec: ProblemSpec, first: Elliptical, second: Elliptical) -> Boolean:

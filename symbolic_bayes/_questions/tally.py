@@ -41,7 +41,7 @@ class Tally:
             self._masses[truth, condition] = probability(event, self.spec.classes[truth])
         return self._masses[truth, condition]
 
-    def _mass(self, truth: int, regions: Sequence[int]) -> Expr:
+    def mass(self, truth: int, regions: Sequence[int]) -> Expr:
         """Return the mass of some regions together."""
         if self.rule.mass is not None:
             return self.rule.mass(truth, regions)
@@ -58,7 +58,7 @@ class Tally:
         regions: dict[Expr, list[int]] = {}
         for region, value in enumerate(values):
             regions.setdefault(value, []).append(region)
-        terms = (value * self._mass(truth, own) for value, own in regions.items() if value != 0)
+        terms = (value * self.mass(truth, own) for value, own in regions.items() if value != 0)
         return sympy.Add(*terms)
 
     def rate(self, truth: int, decision: int) -> Expr:

@@ -35,6 +35,12 @@ class Reduction:
         variables = self.spec.variables
         return variables[0] if self.spec.is_on_line else sympy.Tuple(*variables)
 
+    @property
+    def formulas(self) -> tuple[Expr, ...]:
+        """What each variable of the smaller problem stands for."""
+        formula = self.statistic.formula
+        return formula.args if isinstance(formula, sympy.Tuple) else (formula,)
+
     def written_out(self, formula: sympy.Basic) -> sympy.Basic:
         """Return a result of the smaller problem in the parameters of the larger."""
         for definition in reversed(self.statistic.definitions):
@@ -43,9 +49,7 @@ class Reduction:
 
     def at_the_point(self, formula: sympy.Basic) -> sympy.Basic:
         """Return a formula in the statistic as one in the observations."""
-        parts = self.statistic.formula
-        values = parts.args if isinstance(parts, sympy.Tuple) else (parts,)
-        return self.written_out(formula).xreplace(dict(zip(self.spec.variables, values)))
+        return self.written_out(formula).xreplace(dict(zip(self.spec.variables, self.formulas)))
 
 
 def reduction_of(spec: ProblemSpec) -> Reduction | None:
