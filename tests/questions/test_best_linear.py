@@ -86,10 +86,20 @@ def test_counts():
     assert problem.best_linear().rule == (problem.x < 4)
 
 
-@pytest.mark.parametrize(
-    "classes",
-    [[Normal(m, 1) for m in range(3)], [sb.Independent([sb.Gamma(k, 1)] * 2) for k in (1, 2)]],
-)
-def test_other_problems_are_refused(classes):
+def test_three_classes_are_refused():
     with pytest.raises(sb.InvalidInput, match="two"):
-        Problem(classes).best_linear()
+        Problem([Normal(m, 1) for m in range(3)]).best_linear()
+
+
+def test_classes_whose_statistic_is_curved_are_refused():
+    with pytest.raises(sb.InvalidInput, match="local minima"):
+        Problem([sb.Rayleigh(1), sb.Rayleigh(2)]).repeated(2).best_linear()
+
+
+def test_a_sum_of_observations_is_cut_at_the_bayes_boundary():
+    problem = Problem([sb.Poisson(1), sb.Poisson(2)]).repeated(3)
+    assert problem.best_linear().rule == (sum(problem.variables) >= 5)
+
+
+def test_a_sum_of_observations_loses_nothing():
+    assert Problem([sb.Gamma(2, 1), sb.Gamma(2, 3)]).repeated(4).best_linear().excess == 0

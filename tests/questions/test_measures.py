@@ -104,7 +104,7 @@ def test_the_distance_of_nearly_equal_classes():
 
 def test_classes_without_an_affinity():
     classes = [Independent([sb.Laplace(0, 1)] * 3), sb.MultivariateT([0] * 3, sympy.eye(3), 3)]
-    with pytest.raises(sb.Undecided, match="independent coordinates"):
+    with pytest.raises(sb.Undecided, match="not all normal, not products"):
         Problem(classes).affinity  # noqa: B018
 
 

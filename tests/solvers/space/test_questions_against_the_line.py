@@ -1,0 +1,187 @@
+"""A problem on the line, embedded in the plane, answers every question as the line does.
+
+Each embedding keeps x, so that one rule and one score serve both. The point x lies at (x, 2*x).
+"""
+
+from functools import cache
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+import sympy
+from sympy import Matrix, Rational, diag
+
+import symbolic_bayes as sb
+from symbolic_bayes import detection
+from symbolic_bayes.distributions.mixtures import leaves, map_leaves
+
+TURN = Matrix([[1, 0], [2, 3]])
+X = np.array([1.0, 2.0, 3.0, 5.0, 8.0])
+m = sympy.Symbol("m", positive=True)
+VALUE = {m: Rational(5, 2)}
+
+CLASSES = {
+    "shift": lambda m: [sb.Normal(0, 1), sb.Normal(m, 1)],
+    "spread": lambda m: [sb.Normal(0, 1), sb.Normal(m, 2)],
+    "energy": lambda m: [sb.Normal(0, 1), sb.Normal(0, 1 + m)],
+    "gammas": lambda m: [sb.Gamma(2, 1), sb.Gamma(2, 1 + m)],
+    "mixture": lambda m: [sb.Mixture([sb.Normal(0, 1), sb.Normal(5, 2)]), sb.Normal(m, 1)],
+    "student": lambda m: [sb.StudentT(3), sb.StudentT(3, m, 1)],
+    "counts": lambda m: [sb.Poisson(1), sb.Poisson(1 + m)],
+    "three": lambda m: [sb.Normal(-1, 1), sb.Normal(0, 2), sb.Normal(m, 1)],
+}
+OPTIONS = {
+    "plain": {},
+    "symbol": {},
+    "loss": {"priors": [0.3, 0.7], "loss": [[0, 3], [1, 0]]},
+    "reject": {"reject": 0.3},
+}
+
+
+def with_noise(law):
+    return sb.Independent([law, sb.Poisson(4) if law.discrete else sb.Logistic(0, 1)])
+
+
+def slanted(law):
+    return sb.MultivariateNormal(TURN * Matrix([law.mean, 0]), TURN * diag(law.sd**2, 1) * TURN.T)
+
+
+def flat(law):
+    """All the mass is on the line y = 2*x."""
+    along = Matrix([1, 2])
+    if isinstance(law, sb.Normal):
+        return sb.MultivariateNormal(along * law.mean, along * along.T * law.sd**2)
+    return sb.MultivariateT(along * law.location, along * along.T * law.scale**2, law.dof)
+
+
+EMBEDDINGS = {
+    "noise": (with_noise, list(CLASSES)),
+    "inside": (lambda law: map_leaves(law, with_noise), ["mixture"]),
+    "slanted": (lambda law: map_leaves(law, slanted), ["shift", "spread", "energy", "mixture", "three"]),
+    "flat": (flat, ["spread", "student"]),
+}
+
+
+def points(p):
+    return X if len(p.variables) == 1 else np.c_[X, 2 * X]
+
+
+def at_points(p, formula):
+    rows = [dict(zip(p.variables, (int(x), 2 * int(x)))) for x in X]
+    return [formula.subs(VALUE).subs(row) for row in rows]
+
+
+def in_region(p, region):
+    if isinstance(region.subs(VALUE), sympy.Set):
+        return [int(x) in region.subs(VALUE) for x in X]
+    return [bool(holds) for holds in at_points(p, region)]
+
+
+def rates(found):
+    return [found.error, found.risk, found.excess, *found.confusion]
+
+
+def best_linear(p):
+    found = p.best_linear()
+    return [*rates(found), p.evaluate(found.rule).risk, *in_region(p, found.rule)]
+
+
+def cuts(p):
+    regions = ["x <= 1", "x > 1"] if len(p.labels) == 2 else ["x <= 1", "1 < x <= 2", "x > 2"]
+    return dict(zip(p.labels, regions))
+
+
+def exported(p):
+    namespace = {}
+    exec(sb.export(p, "python"), namespace)
+    given = [2.5] * len(p.parameters)
+    return [namespace["classify"](point, *given) == 0 for point in points(p).tolist()]
+
+
+def is_drawn(result):
+    axes = sb.plot(result)
+    plt.close("all")
+    return axes is not None
+
+
+def sample_shares(p):
+    points, labels = p.sample(4000)
+    return round(float(np.mean(p.classify(points) != labels) - p.error_value(5)), 1) + 0.0
+
+
+def detected(test):
+    return [test.false_alarm, test.detection]
+
+
+QUESTIONS = {
+    "error": lambda p: [p.error, p.risk, *p.confusion],
+    "named_error": lambda p: p.named_error.formula.subs(
+        [line.args for line in reversed(p.named_error.definitions)]
+    ),
+    "error_value": lambda p: [p.error_value(20), p.error_value(), p.status == "proved", p.proved],
+    "error_estimate": lambda p: abs(p.error_estimate(1e-3).value - float(p.error)) < 5e-3,
+    "regions": lambda p: [in_region(p, region) for region in p.regions.values()],
+    "boundary_equation": lambda p: list(map(sympy.sign, at_points(p, p.boundary_equation(0, 1).lhs))),
+    "discriminant": lambda p: at_points(p, p.discriminant(0) - p.discriminant(1)),
+    "classify": lambda p: [p.spec.decisions.index(k) for k in p.classify(points(p))],
+    "posterior": lambda p: p.posterior(points(p)).tolist(),
+    "sample": sample_shares,
+    "overlap": lambda p: [p.overlap, p.l1_distance],
+    "affinity": lambda p: p.affinity,
+    "error_bounds": lambda p: list(p.error_bounds()),
+    "evaluate": lambda p: rates(p.evaluate(cuts(p))),
+    "evaluate_a_symbol": lambda p: p.evaluate("x > t").error.subs("t", Rational(3, 2)),
+    "evaluate_a_problem": lambda p: rates(p.evaluate(sb.Problem(p.classes, normalize=True))),
+    "best_linear": best_linear,
+    "reduced": lambda p: [p.reduced.risk, len(p.reduced.variables), p.statistic.has(*p.variables)],
+    "marginal": lambda p: p.marginal("x").risk,
+    "repeated": lambda p: p.repeated(2).error,
+    "repeated_n": lambda p: p.repeated("n").error.subs("n", 3),
+    "average": lambda p: p.average({m: sb.Uniform(1, 2)}),
+    "sweep": lambda p: sb.sweep(p, {m: [1, 2]}).tolist(),
+    "solve_for": lambda p: sb.solve_for(p, m, 0.1),
+    "neyman_pearson": lambda p: detected(detection.neyman_pearson(p, 0.05)),
+    "minimax": lambda p: detected(detection.minimax(p)),
+    "auc": lambda p: [detection.auc(p), detection.auc(p, score="x")],
+    "chernoff_bound": lambda p: [detection.chernoff_bound(p), detection.bhattacharyya_bound(p)],
+    "d_prime": detection.d_prime,
+    "print": lambda p: bool(repr(p) and p._repr_html_()),
+    "explain": lambda p: bool(str(sb.explain(p))),
+    "explain_a_rule": lambda p: bool(str(sb.explain(p.best_linear()))),
+    "export": exported,
+    "plot": is_drawn,
+    "plot_a_rule": lambda p: is_drawn(p.best_linear()),
+}
+
+
+@cache
+def problem(classes, options, embedding=None):
+    laws = CLASSES[classes](m if options == "symbol" else VALUE[m])
+    if embedding is not None:
+        laws = list(map(EMBEDDINGS[embedding][0], laws))
+    return sb.Problem(laws, **OPTIONS[options])
+
+
+def plain(answer):
+    """Return an answer as a flat list of floats."""
+    if isinstance(answer, list):
+        return [value for part in answer for value in plain(part)]
+    return [float(answer.subs(VALUE) if isinstance(answer, sympy.Expr) else answer)]
+
+
+@cache
+def on_the_line(question, classes, options):
+    """Return the line's answer; None if it refuses."""
+    try:
+        return plain(QUESTIONS[question](problem(classes, options)))
+    except (sb.InvalidInput, sb.NoClosedForm):
+        return None
+
+
+PROBLEMS = [
+    (classes, options, embedding)
+    for embedding, (_, kinds) in EMBEDDINGS.items()
+    for classes in kinds
+    for options in OPTIONS
+    if (classes, options) != ("three", "loss")
+]
