@@ -1,6 +1,7 @@
 """Reduce a problem to the smaller one in a sufficient statistic, and repeat a problem."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import sympy
@@ -11,8 +12,9 @@ from .._exact.naming import unused_stem
 from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols
 from ..distributions.density import Density
+from ..distributions.distribution import Distribution
 from ..distributions.vectors.normal import DISTANCE
-from ..distributions.vectors.repeated import repeated
+from ..distributions.vectors.repeated import Repeated, repeated
 from ..distributions.vectors.vector_form import Statistic, VectorForm, with_variables
 from ..errors import InvalidInput, NoClosedForm
 from .cases import split_spec
@@ -38,8 +40,7 @@ class Reduction:
     @property
     def formulas(self) -> tuple[Expr, ...]:
         """What each variable of the smaller problem stands for."""
-        formula = self.statistic.formula
-        return formula.args if isinstance(formula, sympy.Tuple) else (formula,)
+        return _coordinates_of(self.statistic.formula)
 
     def written_out(self, formula: sympy.Basic) -> sympy.Basic:
         """Return a result of the smaller problem in the parameters of the larger."""
@@ -73,19 +74,56 @@ def reduction_of(spec: ProblemSpec) -> Reduction | None:
 
 
 def _statistic_of(spec: ProblemSpec) -> Statistic | None:
-    vectors = [law for law in spec.classes if isinstance(law, VectorForm)]
-    if vectors:
-        return vectors[0].statistic_of(vectors, spec.variables[0])
     if spec.is_on_line:
         return Statistic(spec.variables[0], spec.classes, "the observation")
+    vectors = [law for law in spec.classes if isinstance(law, VectorForm)]
+    if not vectors:
+        return _in_space(spec.classes, spec.variables)
+    found = vectors[0].statistic_of(vectors, spec.variables[0])
+    observations = [law for law in vectors if isinstance(law, Repeated)]
+    if observations and (found is None or isinstance(found.formula, sympy.Tuple)):
+        return _of_reduced_observations(observations, spec.variables[0]) or found
+    return found
+
+
+def _in_space(classes: Sequence[Distribution], point: Sequence[Expr]) -> Statistic | None:
+    if classes[0].dimension == 1:
+        return None
     from .space.statistics import smallest_statistic  # it loads NumPy
 
-    found = smallest_statistic(spec.classes)
-    if found is None:
+    found = smallest_statistic(classes)
+    return found and Statistic(_as_one(found.at(point)), found.laws, found.description)
+
+
+def _as_one(formulas: Sequence[Expr]) -> Expr | sympy.Tuple:
+    return formulas[0] if len(formulas) == 1 else sympy.Tuple(*formulas)
+
+
+def _coordinates_of(formula: Expr | sympy.Tuple) -> tuple[Expr, ...]:
+    return formula.args if isinstance(formula, sympy.Tuple) else (formula,)
+
+
+def _of_reduced_observations(classes: Sequence[Repeated], point: Expr) -> Statistic | None:
+    """Take the statistic of each observation, and then sum those up, or else list them."""
+    first, singles = classes[0], [law.single for law in classes]
+    if isinstance(first.single, VectorForm):
         return None
-    first, *others = found.at(spec.variables)
-    formula = sympy.Tuple(first, *others) if others else first
-    return Statistic(formula, found.laws, found.description)
+    each = _in_space(singles, first.observation(point))
+    if each is None:
+        return None
+    (index, _, count), formulas = first.limits, _coordinates_of(each.formula)
+    smaller = [Repeated(law, count) for law in each.laws]
+    inner = sympy.IndexedBase(sympy.Dummy(), real=True)
+    summary = smaller[0].statistic_of(smaller, inner)
+    if summary is not None and not summary.formula.has(sympy.MatrixSymbol):
+        meanings = dict(zip(smaller[0].observation(inner), formulas))
+        words = f"{summary.description}, each reduced to {each.description}"
+        return Statistic(summary.formula.xreplace(meanings), summary.laws, words)
+    laws = [repeated(law, count) for law in each.laws]
+    if any(isinstance(law, VectorForm) for law in laws):
+        return None
+    listed = [own.xreplace({index: S(k + 1)}) for k in range(count) for own in formulas]
+    return Statistic(_as_one(listed), laws, f"{each.description}, for each observation")
 
 
 def repeated_spec(spec: ProblemSpec, observations: object) -> ProblemSpec:

@@ -13,7 +13,7 @@ from ..._exact.tidying import tidy
 from ..._numerics import arb, fmpq
 from ..._solvers.space.patterns.blocks import independent_coordinates
 from ..._solvers.space.reduction import by_support
-from ..._solvers.space.statistics import smallest_statistic
+from ..._solvers.space.statistics import singles_of, smallest_statistic
 from ...distributions.distribution import Distribution
 from ...distributions.multivariate.normal import MultivariateNormal
 from ...distributions.univariate import Univariate
@@ -78,13 +78,18 @@ def short_form(formula: Expr) -> Expr:
     return polished(sympy.powsimp(formula, combine="exp"))
 
 
+def _repeated_factors(singles: Sequence[Distribution], count: Expr | int) -> dict[Classes, Expr]:
+    once = _factors(tuple(singles)) or {tuple(singles): S.One}
+    return {laws: own * count for laws, own in once.items()}
+
+
 def _factors(classes: Classes) -> dict[Classes, Expr]:
     """Count the independent parts of a point by their laws; none if it is best taken whole."""
     repeated = [law for law in classes if isinstance(law, Repeated)]
     if len(repeated) == len(classes):
-        singles = tuple(law.single for law in repeated)
-        once = _factors(singles) or {singles: S.One}
-        return {laws: count * repeated[0].count for laws, count in once.items()}
+        return _repeated_factors([law.single for law in repeated], repeated[0].count)
+    if observations := singles_of(classes):
+        return _repeated_factors(*observations)
     if all(isinstance(law, MultivariateNormal) for law in classes):
         return {}
     columns = Counter(zip(*map(independent_coordinates, classes)))

@@ -20,7 +20,8 @@ from ...distributions.independent import Independent
 from ...distributions.mixtures import map_leaves
 from ...distributions.multivariate.elliptical import Elliptical, quadratic_terms
 from ...distributions.multivariate.normal import all_regular
-from ...distributions.vectors.repeated import listed_statistic
+from ...distributions.vectors.observations import Observations, split
+from ...distributions.vectors.repeated import listed_statistic, repeated, single_of
 from ...errors import NoClosedForm
 from . import reduction
 from .patterns.blocks import blocks_of
@@ -40,7 +41,13 @@ class StatisticMap(NamedTuple):
 
 def smallest_statistic(classes: Sequence[Distribution]) -> StatisticMap | None:
     """Take one statistic of another for as long as coordinates go; None if none do."""
-    kinds = on_common_support, of_like_coordinates, of_differing_coordinates, _of_normals
+    kinds = (
+        on_common_support,
+        of_each_observation,
+        of_like_coordinates,
+        of_differing_coordinates,
+        _of_normals,
+    )
     outer = next(filter(None, (kind(classes) for kind in kinds)), None)
     if outer is None or outer.laws[0].dimension == 1:
         return outer
@@ -63,6 +70,31 @@ def on_common_support(classes: Sequence[Distribution]) -> StatisticMap | None:
         if first.is_singular and first.rank and len(reduction.by_support(classes)) == 1:
             return _of_axes(classes, first.independent_axes, "that the others follow from")
     return None
+
+
+def singles_of(classes: Sequence[Distribution]) -> tuple[list[Distribution], int] | None:
+    """Return the laws of one observation and their number, if some class is ``Observations``."""
+    count = next((law.count for law in classes if isinstance(law, Observations)), None)
+    if count is None:
+        return None
+    singles = [single for law in classes if (single := single_of(law, S(count)))]
+    return (singles, count) if len(singles) == len(classes) else None
+
+
+def of_each_observation(classes: Sequence[Distribution]) -> StatisticMap | None:
+    """Return the statistic of one observation, taken of each of several."""
+    if (found := singles_of(classes)) is None:
+        return None
+    singles, count = found
+    if (each := smallest_statistic(singles)) is None:
+        return None
+    laws = [repeated(law, S(count)) for law in each.laws]
+    words = f"{each.description}, for each observation"
+    return StatisticMap(laws, partial(_of_each, each.at, count), words)
+
+
+def _of_each(at: Callable[[Point], Point], count: int, point: Point) -> Point:
+    return [formula for observation in split(point, count) for formula in at(observation)]
 
 
 def of_like_coordinates(classes: Sequence[Distribution]) -> StatisticMap | None:

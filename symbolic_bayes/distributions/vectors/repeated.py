@@ -15,17 +15,18 @@ from ..distribution import Constraint, Distribution, on_support
 from ..independent import MAX_COORDINATES, Independent
 from ..univariate import Univariate
 from .normal import NormalInMatrices, in_matrices, normal_statistic
+from .observations import Observations
 from .sufficiency import combined, combined_over, common_summary, describe
 from .vector_form import Statistic, VectorForm
 
-MAX_BLOCK_DIAGONAL = 200  # coordinates; the covariance of all the observations is held in full
+MAX_LISTED = 200  # coordinates of classes that are no products; a covariance is held in full
 
 
 def repeated(law: Distribution, count: Expr) -> Distribution:
     """Return the law of ``count`` observations; with its coordinates listed, if they can be."""
     if count.is_integer is False or count.is_positive is False:
         raise InvalidInput(f"the number of observations must be 1, 2, 3, ..., not {count}")
-    if isinstance(law, Repeated):
+    if isinstance(law, Repeated | Observations):
         return repeated(law.single, law.count * count)
     if count == 1:
         return law
@@ -35,10 +36,24 @@ def repeated(law: Distribution, count: Expr) -> Distribution:
     if isinstance(law, Univariate | Independent):
         listed = size <= MAX_COORDINATES
         return Independent(_coordinates(law) * int(count)) if listed else Repeated(law, count)
-    if size <= MAX_BLOCK_DIAGONAL and (normal := in_matrices(law)):
+    if size > MAX_LISTED:
+        return Repeated(law, count)
+    if normal := in_matrices(law):
         mean = sympy.ImmutableMatrix([*normal.mean] * count)
         return NormalInMatrices(mean, sympy.diag(*[normal.covariance] * count)).substituted({})
-    return Repeated(law, count)
+    return Repeated(law, count) if law.is_singular else Observations(law, int(count))
+
+
+def single_of(law: Distribution, count: Expr) -> Distribution | None:
+    """Return the class that ``law`` is so many observations of, in any form of ``repeated``."""
+    if isinstance(law, Repeated | Observations):
+        return law.single if law.count == count else None
+    if isinstance(law, VectorForm) or not count.is_Integer or law.dimension % count:
+        return None
+    if not isinstance(law, Independent) and in_matrices(law) is None:
+        return None
+    single = law.marginal(range(law.dimension // int(count)))
+    return single if _coordinates(repeated(single, count)) == _coordinates(law) else None
 
 
 def _coordinates(law: Distribution) -> list[Distribution]:
@@ -93,12 +108,13 @@ class Repeated(VectorForm):
         return IndexedBase(name, real=True)
 
     def alike(self, other: Distribution) -> Repeated:
-        if not isinstance(other, Repeated) or other.count != self.count:
+        single = single_of(other, self.count)
+        if single is None:
             raise InvalidInput(
                 f"every class must have {self.count} observations, but one is {other}; "
                 "call repeated on the problem of single observations"
             )
-        return other
+        return Repeated(single, self.count)
 
     @property
     def limits(self) -> tuple[Symbol, Expr, Expr]:

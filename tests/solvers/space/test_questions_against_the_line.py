@@ -7,13 +7,12 @@ from functools import cache
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pytest
 import sympy
 from sympy import Matrix, Rational, diag
 
 import symbolic_bayes as sb
 from symbolic_bayes import detection
-from symbolic_bayes.distributions.mixtures import leaves, map_leaves
+from symbolic_bayes.distributions.mixtures import map_leaves
 
 TURN = Matrix([[1, 0], [2, 3]])
 X = np.array([1.0, 2.0, 3.0, 5.0, 8.0])
@@ -57,7 +56,10 @@ def flat(law):
 EMBEDDINGS = {
     "noise": (with_noise, list(CLASSES)),
     "inside": (lambda law: map_leaves(law, with_noise), ["mixture"]),
-    "slanted": (lambda law: map_leaves(law, slanted), ["shift", "spread", "energy", "mixture", "three"]),
+    "slanted": (
+        lambda law: map_leaves(law, slanted),
+        ["shift", "spread", "energy", "mixture", "three"],
+    ),
     "flat": (flat, ["spread", "student"]),
 }
 
@@ -121,7 +123,9 @@ QUESTIONS = {
     "error_value": lambda p: [p.error_value(20), p.error_value(), p.status == "proved", p.proved],
     "error_estimate": lambda p: abs(p.error_estimate(1e-3).value - float(p.error)) < 5e-3,
     "regions": lambda p: [in_region(p, region) for region in p.regions.values()],
-    "boundary_equation": lambda p: list(map(sympy.sign, at_points(p, p.boundary_equation(0, 1).lhs))),
+    "boundary_equation": lambda p: list(
+        map(sympy.sign, at_points(p, p.boundary_equation(0, 1).lhs))
+    ),
     "discriminant": lambda p: at_points(p, p.discriminant(0) - p.discriminant(1)),
     "classify": lambda p: [p.spec.decisions.index(k) for k in p.classify(points(p))],
     "posterior": lambda p: p.posterior(points(p)).tolist(),
