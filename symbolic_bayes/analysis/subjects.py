@@ -22,6 +22,9 @@ from ..distributions.independent import Independent
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 
+FEW_PROBLEMS = 100  # on the line, where each takes a millisecond and a formula up to a second
+FEW_EVALUATIONS = 10  # of a formula by SymPy, which take as long as to compile it
+
 
 @dataclass(frozen=True)
 class OfProblem:
@@ -51,6 +54,12 @@ class OfProblem:
     def formula(self) -> Expr:
         """Return it in its symbols, or raise ``NoClosedForm``."""
         return self.criterion.formula(self.problem.solution)
+
+    @property
+    def few_points(self) -> int:
+        """So many are solved one by one sooner than by a formula. In space each class costs."""
+        spec = self.problem.spec
+        return FEW_PROBLEMS if len(spec.variables) == 1 else FEW_PROBLEMS // len(spec.classes)
 
     def digits(self, digits: int | None = None) -> Float:
         """Return its digits, or raise ``Undecided``."""
@@ -106,6 +115,7 @@ class OfFormula:
     expr: Expr
     criterion: Criterion
     may_zigzag = False
+    few_points = FEW_EVALUATIONS
 
     @property
     def parameters(self) -> tuple[Symbol, ...]:

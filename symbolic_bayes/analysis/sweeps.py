@@ -28,7 +28,6 @@ from .subjects import Subject, read_subject
 
 MAX_POINTS = 10**8
 CHUNK = 1 << 14  # points evaluated at a time, so that their arrays stay in the cache
-FEW = 100  # points, too few to pay for a formula
 MAX_BATCH, LEAST_BATCHES = 64, 256  # sent to an executor: enough of them to keep it busy
 
 AxisValues = NDArray[np.generic]  # of numbers, or of text and exact values as objects
@@ -82,7 +81,7 @@ def sweep(
     symbols, axes = _read_axes(subject, values)
     shape = tuple(map(len, axes))
     found = np.full(math.prod(shape), np.nan)
-    if len(found) > FEW:
+    if len(found) > subject.few_points:
         with suppress(NoClosedForm, Undecided):
             found = _by_formula(subject, symbols, axes)
     left = np.flatnonzero(np.isnan(found))
@@ -140,15 +139,16 @@ def _by_formula(subject: Subject, symbols: Sequence[Symbol], axes: Sequence[Axis
         # A symbol's own assumptions, and the need for a count to be whole, are not constraints.
         for index in {rounded.argmin(), rounded.argmax(), np.argmax(rounded % 1)}:
             subject.subs({symbol: axis[index]})
-    formula = ArrayFormula(subject.formula(), symbols)
-    admissible = ArrayFunction(subject.strictly_admissible(), symbols)
-    shape = tuple(map(len, axes))
+    expr, shape = subject.formula(), tuple(map(len, axes))
     found = np.full(math.prod(shape), np.nan)
-    for start in range(0, len(found), CHUNK):
-        chunk = np.arange(start, min(start + CHUNK, len(found)))
-        rows = [axis[indices] for axis, indices in zip(doubles, np.unravel_index(chunk, shape))]
-        is_admissible = admissible.bounded(rows).value == 1
-        found[chunk[is_admissible]] = formula(*(row[is_admissible] for row in rows))
+    with suppress(InvalidInput):  # it holds what arrays cannot evaluate, such as an integral
+        formula = ArrayFormula(expr, symbols)
+        admissible = ArrayFunction(subject.strictly_admissible(), symbols)
+        for start in range(0, len(found), CHUNK):
+            chunk = np.arange(start, min(start + CHUNK, len(found)))
+            rows = [axis[places] for axis, places in zip(doubles, np.unravel_index(chunk, shape))]
+            is_admissible = admissible.bounded(rows).value == 1
+            found[chunk[is_admissible]] = formula(*(row[is_admissible] for row in rows))
     return found
 
 

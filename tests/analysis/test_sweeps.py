@@ -16,7 +16,7 @@ NEAR_ONE = [*np.arange(0.5, 1.5, 0.1), 1, 1 + 2**-52, 1 + 1e-9, 1 - 1e-5]
 
 @pytest.fixture(autouse=True)
 def formulas_for_small_grids_too(monkeypatch):
-    monkeypatch.setattr("symbolic_bayes.analysis.sweeps.FEW", 8)
+    monkeypatch.setattr("symbolic_bayes.analysis.subjects.FEW_PROBLEMS", 8)
 
 
 def one_by_one(problem, first, second):

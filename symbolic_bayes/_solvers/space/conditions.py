@@ -11,8 +11,11 @@ from ..._exact.quantities import sign, to_expr
 from ..._numerics.caching import cached_property
 from ..._numerics.progress import progress
 from ...distributions.distribution import Distribution, on_support
+from ...distributions.mixtures import leaves
+from ...distributions.multivariate.elliptical import Elliptical
 from ...distributions.multivariate.normal import MultivariateNormal, all_regular, scaled
 from .rule import Rule
+from .statistics import differing_axes, marginals
 
 FEW_CLASSES = 6  # up to here each log ratio is shortened afresh, not taken as minus its reverse
 
@@ -104,9 +107,25 @@ class Conditions:
         )
         return And(inside, *off_lower_ranks, *comparisons)
 
+    def _without_shared_coordinates(self) -> list[Boolean] | None:
+        """Return the regions with the shared factor cancelled, as it does in normal log ratios."""
+        if all(isinstance(law, Elliptical) for law in self.classes):
+            return None
+        axes = differing_axes(self.classes)
+        shared = sorted(set(range(len(self.variables))).difference(axes))
+        if not axes or not shared:
+            return None
+        noise = next(leaves(self.classes[0])).marginal(shared)
+        _, support = on_support(noise.density(*(self.variables[axis] for axis in shared)))
+        point = [self.variables[axis] for axis in axes]
+        smaller = Conditions(marginals(self.classes, axes), self.rule, point, self.rivals)
+        return [And(support, region) for region in smaller.regions]
+
     @cached_property
     def regions(self) -> list[Boolean]:
         """The condition of each decision."""
+        if (regions := self._without_shared_coordinates()) is not None:
+            return regions
         decisions = range(self.rule.decision_count)
         if self.rule.gains is not None:
             return [self._wins(decision) for decision in progress(decisions, "regions")]

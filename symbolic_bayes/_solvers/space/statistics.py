@@ -6,7 +6,7 @@ Each function here looks for one kind. A mixture has a statistic if all its comp
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import sympy
@@ -27,6 +27,7 @@ from . import reduction
 from .patterns.blocks import blocks_of
 
 Point = Sequence[Expr]
+Result = TypeVar("Result")
 MAX_DIRECTIONS = 8  # of a projection; the exact search for more is slow, and would simplify little
 MAX_CONVERTED = 40  # independent normal coordinates that are written as one covariance matrix
 
@@ -54,12 +55,13 @@ def smallest_statistic(classes: Sequence[Distribution]) -> StatisticMap | None:
     inner = smallest_statistic(outer.laws)
     if inner is None:
         return outer
-    return inner._replace(at=partial(_composed, inner.at, outer.at))
+    return inner._replace(at=partial(composed, inner.at, outer.at))
 
 
-def _composed(
-    second: Callable[[Point], Point], first: Callable[[Point], Point], point: Point
-) -> Point:
+def composed(
+    second: Callable[[Point], Result], first: Callable[[Point], Point], point: Point
+) -> Result:
+    """Return a statistic of a statistic at a point."""
     return second(first(point))
 
 
@@ -168,10 +170,12 @@ def projection(
     """Return the coordinates along the ``span`` of the differences between the classes' parts."""
     laws = reduction.regrouped(classes, map(_plainest, reduction.project(parts, basis)))
     words = "the projection on the directions in which the classes differ"
-    return StatisticMap(laws, partial(_projected, parts[0], basis), words)
+    return StatisticMap(laws, partial(projected_point, parts[0], basis), words)
 
 
-def _projected(origin: Elliptical, basis: list[np.ndarray], point: Point) -> Point:
+def projected_point(origin: Elliptical, basis: list[np.ndarray], point: Point) -> Point:
+    """Return the coordinates whose laws ``reduction.project`` gives."""
+
     def along(direction: np.ndarray) -> Expr:
         terms = (matrices.short_expr(weight) * x for weight, x in zip(direction, point))
         return sympy.Add(*terms, matrices.short_expr(-(direction @ origin.mean_values)))

@@ -19,10 +19,11 @@ from .pairs.pair import NormalPair
 from .pairs.student import StudentPair
 from .plane.conics import Conics
 from .plane.polygons import Polygons
+from .plane.regular_polygon import RegularPolygon
 from .product import ProductOfProblems
 from .projection import Projection
 from .several_normals import SeveralNormals
-from .shared_coordinates import SharedCoordinates
+from .shared_coordinates import ReducedObservations, SharedCoordinates
 from .signals.coherent import CoherentSignals
 from .signals.forced_choice import ForcedChoice
 from .sorted_ratios import SortedRatios
@@ -42,9 +43,11 @@ METHODS: tuple[type[Method], ...] = (
     # Patterns that leave a problem on the line, one integral, or smaller problems.
     SufficientStatistic,
     CoherentSignals,
+    ReducedObservations,
     SharedCoordinates,
     ProductOfProblems,
     # Exact regions of normal classes in the plane.
+    RegularPolygon,
     Polygons,
     Conics,
     # One integral for signals of any family; then normal classes with no pattern, in doubles.

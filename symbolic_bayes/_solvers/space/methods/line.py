@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -57,8 +58,10 @@ class Line(Method):
 
     @classmethod
     def in_statistic(cls, found: statistics.StatisticMap | None, rule: Rule) -> Self | None:
-        """Return the method for a statistic of one coordinate, if one was found."""
-        return found and cls(found.laws, rule, partial(_only_coordinate, found.at))
+        """Return the method for a statistic, if one with a single coordinate was found."""
+        if found is None or found.laws[0].dimension > 1:
+            return None
+        return cls(found.laws, rule, partial(_only_coordinate, found.at))
 
     @cached_property
     def status(self) -> Status:
@@ -109,6 +112,8 @@ class AlongLine(Line):
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Method | None:
+        if classes[0].dimension == 1:  # what is left of singular classes on one line
+            return cls(statistics.marginals(classes, [0]), rule, itemgetter(0))
         parts = reduction.projectable_parts(classes, rule)
         if parts is None or not (basis := reduction.span(parts, 1)):
             return None

@@ -1,6 +1,7 @@
 """Elliptical classes or normal mixtures in space that differ only along a line or in a plane."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from sympy import Expr
@@ -10,6 +11,8 @@ from ...._numerics.caching import cached_property
 from ....distributions.distribution import Distribution
 from .. import reduction
 from ..rule import Rule
+from ..statistics import composed, projected_point
+from .line import Line
 from .method import GUARD_BITS, Method
 
 MAX_EXACT_DIMENSION = 60  # beyond it, solving for the projection in fractions takes seconds
@@ -38,8 +41,13 @@ class Projection(Method):
         from .choice import Methods  # the list of methods holds this one
 
         parts = reduction.projectable_parts(self.classes, self.rule) or []
-        projected = reduction.project(parts, reduction.span(parts, 2) or [], bits)
-        return Methods(reduction.regrouped(self.classes, projected), self.rule).quickest
+        basis = reduction.span(parts, 2) or []
+        projected = reduction.project(parts, basis, bits)
+        method = Methods(reduction.regrouped(self.classes, projected), self.rule).quickest
+        if isinstance(method, Line):  # write its statistic in the coordinates that were given
+            onto = partial(projected_point, parts[0], basis)
+            method.statistic = partial(composed, method.statistic, onto)
+        return method
 
     @cached_property
     def for_formula(self) -> Method:

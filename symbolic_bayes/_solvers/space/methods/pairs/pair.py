@@ -30,13 +30,16 @@ from .....distributions.distribution import Distribution
 from .....distributions.multivariate.elliptical import Elliptical
 from .....distributions.multivariate.normal import MultivariateNormal, all_regular
 from ...rule import Band, Rule
+from ...statistics import smallest_statistic
 from ..constant import ConstantDecision
 from ..line import AlongLine, Radial
 from ..method import GUARD_BITS, Method
+from ..sufficient_statistic import SufficientStatistic
 from .ratio import Convert, LogRatio, Ratio
 from .spectra import Spectrum
 
 MAX_CONTOUR_BITS = 100  # with one covariance, the formula in Phi is quicker beyond these
+MAX_REDUCED_DIMENSION = 8  # in more, exact algebra costs more than the inversion in doubles
 
 
 class TwoClasses(Method):
@@ -95,7 +98,6 @@ class NormalPair(TwoClasses):
         self.ratio = LogRatio(*classes)
         self.name = "Mahalanobis distance" if self.ratio.shared else "generalised chi-square"
         self.has_formula = self.ratio.shared
-        self.status = Status.PROVED if self.ratio.shared else Status.CONVERGED
 
     @classmethod
     def attempt(cls, classes: Sequence[Distribution], rule: Rule) -> Self | None:
@@ -106,7 +108,21 @@ class NormalPair(TwoClasses):
         if self.has_formula:
             return self
         classes, rule = self.classes, self.rule
-        return AlongLine.attempt(classes, rule) or Radial.attempt(classes, rule) or self
+        on_line = AlongLine.attempt(classes, rule) or Radial.attempt(classes, rule)
+        if on_line is None and self._symbols:  # nothing else would give a formula
+            on_line = SufficientStatistic.in_statistic(smallest_statistic(classes), rule)
+        return on_line or self
+
+    @cached_property
+    def _for_digits(self) -> Method:
+        """A problem on the line has proved digits, but is slow to find among many coordinates."""
+        return self.for_formula if self.classes[0].dimension <= MAX_REDUCED_DIMENSION else self
+
+    @cached_property
+    def status(self) -> Status:
+        if self._for_digits is not self:
+            return self._for_digits.status
+        return Status.PROVED if self.ratio.shared else Status.CONVERGED
 
     @property
     def distance(self) -> Expr | None:
@@ -150,6 +166,8 @@ class NormalPair(TwoClasses):
         return matrices.is_zero_vector(second.mean_values - first.mean_values)
 
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
+        if self._for_digits is not self:
+            return self._for_digits.enclose(weights, bits)
         if self.ratio.shared and bits > MAX_CONTOUR_BITS:
             return accurate_ball(from_expr(self.formula(weights)), bits)
         if (factor := self._multiple_of_risk(weights)) is not None:
