@@ -57,8 +57,10 @@ class Asymptotics(MonomialBounds):
         return add(*(scaled(self.expand(basis_function), c) for basis_function, c in parts))
 
     def term(self, exponent: Exponent, factor: Expr) -> Expansion:
-        """Expand exp(exponent)*factor."""
-        return times(self._exp(self.exponent(exponent)), self.expand(factor))
+        """Expand exp(exponent)*factor. The constant is kept apart, as its sign may not be known."""
+        (constant, *rest), basis_functions = exponent
+        varying = self._exp(self.exponent(Exponent([ZERO, *rest], basis_functions)))
+        return times(scaled(varying, quantities.exp(constant)), self.expand(factor))
 
     def expand(self, expr: Expr) -> Expansion:
         """Expand an expression in ``X``."""
@@ -240,6 +242,12 @@ class Asymptotics(MonomialBounds):
                 small = {monomial: c for monomial, c in z.items() if monomial != UNIT}
                 rest = self._taylor(function, centre, small) or scaled(small, slope)
                 return add({UNIT: from_expr(function.xreplace({X: to_expr(centre)}))}, rest)
+        if isinstance(expr, sympy.asin | sympy.acos) and span.is_finite():  # steep at -1 and 1
+            ends = max(span.lower(), arb(-1)), min(span.upper(), arb(1))
+            return {UNIT: arb.union(*map(ball_function(function, [X]), ends))}
+        if isinstance(expr, sympy.sinh | sympy.cosh):
+            half = ONE / 2 if isinstance(expr, sympy.cosh) else -ONE / 2
+            return add(scaled(self._exp(z), ONE / 2), scaled(self._exp(scaled(z, -ONE)), half))
         if isinstance(expr, sympy.sin | sympy.cos | sympy.besselj):
             return {UNIT: arb(0, 1)}
         if isinstance(expr, sympy.atan) and (side := self._large(z)):
