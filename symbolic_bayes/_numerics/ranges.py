@@ -52,6 +52,10 @@ class Range(NamedTuple):
     def plus(self, other: "Range") -> "Range":
         return Range(self.low + other.low, self.high + other.high, self.hidden + other.hidden)
 
+    def scaled(self, factor: arb) -> "Range":
+        first, second = self.low * factor, self.high * factor
+        return Range(first.min(second), first.max(second), self.hidden * abs(factor))
+
     def times(self, other: "Range") -> "Range":
         (a, b, ours), (c, d, theirs) = self, other
         corners = a * c, a * d, b * c, b * d
@@ -116,10 +120,10 @@ def range_function(expr: Expr, variable: Symbol) -> RangeFunction | None:
 def polynomial_range(polynomial: arb_poly, interval: Range) -> Range:
     """Bound a polynomial between two exact points, in the distance from the one nearer 0."""
     near, far = sorted((interval.low, interval.high), key=abs)
-    steps, total = Range(ZERO.min(far - near), ZERO.max(far - near)), Range(ZERO, ZERO)
-    for coefficient in reversed(polynomial(arb_poly([near, 1])).coeffs()):
-        total = total.times(steps).plus(Range(coefficient, coefficient))
-    return total
+    low = high = ZERO
+    for coefficient in reversed(polynomial(arb_poly([near, far - near])).coeffs()):
+        low, high = coefficient + low.min(0), coefficient + high.max(0)  # Horner's rule on [0, 1]
+    return Range(low, high)
 
 
 @lru_cache(maxsize=1024)

@@ -279,7 +279,7 @@ class ScaledDifference:
             total = polynomial_range(polynomial, interval)
             for index, multiple in multiples.items():
                 if not multiple.is_zero():
-                    total = total.plus(ranges(index).times(Range(multiple, multiple)))
+                    total = total.plus(ranges(index).scaled(multiple))
             return total
 
         if self.is_ratio:

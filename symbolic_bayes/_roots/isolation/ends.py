@@ -7,6 +7,7 @@ from ..._exact.quantities import ZERO, Value, rough_ball, to_ball
 from ..._exact.zero import simplifies_to_zero
 from ..._numerics import MAX_BITS, arb, precision, precisions, to_fraction
 from ..._numerics.balls import magnitude
+from ..._numerics.caching import cached_property
 from ...errors import InvalidInput, Undecided
 from ..bisection import SPLIT_FRACTIONS
 from ..terms import Exponent
@@ -67,6 +68,16 @@ class End:
         self.difference, self.value, self.side = difference, value, side
         self.is_finite, self.unit = type(value) is not float, difference.unit
 
+    @cached_property
+    def is_regular(self) -> bool:
+        """Whether the difference is smooth and not 0 at a finite end, and so needs no expansion."""
+        return self.is_finite and self._has_one_sign(to_ball(self.value))
+
+    def _has_one_sign(self, x: arb) -> bool:
+        pivot = self.difference.pivot(x.mid())
+        series, has_one_sign = self.difference.around(x.mid(), x.rad(), 2, pivot)
+        return has_one_sign and series[1].is_finite()
+
     def t_at(self, x: arb) -> arb:
         """Return t at a point."""
         if self.is_finite:
@@ -84,6 +95,8 @@ class End:
 
         The term that is largest at the point ``start`` must outweigh those that oppose it.
         """
+        if self.is_regular:
+            return far is None and self._has_one_sign(start.union(to_ball(self.value)))
         difference, asymptotics = self.difference, self._asymptotics(near, far)
         try:
             if difference.is_ratio:
@@ -113,7 +126,8 @@ class End:
         return Asymptotics(self.value, self.side, near, far, to_fraction(self.unit))
 
     def _expanded(self, exponent: Exponent, asymptotics: Asymptotics) -> Expansion:
-        if not self.difference.needs_quadrature:
+        """Expand an exponent. Its constant is exact only if that could cancel, and is cheap."""
+        if self.difference.is_ratio and not self.difference.needs_quadrature:
             return asymptotics.exponent(exponent)
         (constant, *rest), basis_functions = exponent
         varying = asymptotics.exponent(Exponent([ZERO, *rest], basis_functions))
@@ -122,8 +136,10 @@ class End:
     def _ratio(self, asymptotics: Asymptotics, index: int, pivot: int) -> arb | None:
         """Enclose a term over the pivot's size; None if it is unbounded but on the pivot's side."""
         difference = self.difference
-        gap = difference.exponents[index].minus(difference.exponents[pivot])
-        exponent = self._expanded(gap, asymptotics)
+        exponent: Expansion = {}
+        if index != pivot:
+            gap = difference.exponents[index].minus(difference.exponents[pivot])
+            exponent = self._expanded(gap, asymptotics)
         ours = asymptotics.expand(difference.terms[index].kernel.factor)
         theirs = asymptotics.expand(difference.terms[pivot].kernel.factor)
         lead, unit = asymptotics.lead(ours), asymptotics.lead(theirs)
