@@ -201,6 +201,16 @@ def arccotangent(z: arb) -> arb:
     return (1 / z).atan() if z < 0 else arb(0, arb.pi() / 2)
 
 
+def log_gamma(z: arb_series) -> arb_series:
+    """Return log gamma. On a wide ball Arb's series is loose, but each derivative is monotone."""
+    if z[0].rel_accuracy_bits() > NARROW_BITS or not z[0] > 0:
+        return z.lgamma()
+    first, last = (
+        arb_series([end, 1], prec=z.prec).lgamma() for end in (z[0].lower(), z[0].upper())
+    )
+    return compose([z[0].lgamma(), *(first[k].union(last[k]) for k in range(1, z.prec))], z)
+
+
 def polygamma(order: arb, z: SameBall) -> SameBall:
     """Return a derivative of log gamma, read off its Taylor series."""
     count = int(float(order)) + 1

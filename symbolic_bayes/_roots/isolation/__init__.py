@@ -2,9 +2,9 @@
 
 ``difference`` makes the sum a function on balls. ``unimodal`` counts the roots of a log ratio that
 turns once, and may hold ``bessel_terms``. ``rolle`` brackets roots by their turning points, if the
-terms have one of the ``shapes`` of the usual families. Otherwise ``search`` bisects, with
-``taylor`` for the inside and ``asymptotics`` for the two ``ends``. Each hands its brackets to
-``exact_roots``.
+terms are ``exp_polynomials``, as those of the usual families are. Otherwise ``search`` bisects,
+with ``taylor`` for the inside and ``asymptotics`` for the two ``ends``. Each hands its brackets
+to ``exact_roots``.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""Expand an expression towards an end of its interval, where x is ±unit*t or end ± unit/t."""
+"""Expand any formula towards an end of its interval, where x is ±unit*t or end ± unit/t.
+
+The remainders are bounded for all t beyond a given one, so a search learns where it may stop. A
+limit alone, such as ``exp_polynomials.leading_term`` gives, could not tell it that.
+"""
 
 import math
 

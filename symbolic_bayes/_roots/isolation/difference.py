@@ -256,13 +256,15 @@ class ScaledDifference:
         if self.is_ratio:
             ratio = exponent(parts[0].polynomial, parts[0].basis_functions)
             return ratio, ratio[0] != 0
-        unit, logs = parts[pivot], self._logs(centre)
+        unit, logs = parts[pivot], self._logs(centre) if radius else None
         total, margin = arb_series([], prec=length), arb(0)
-        for part, log_at_centre in zip(parts, logs):
+        for index, part in enumerate(parts):
             term = arb_series([part.side], prec=length)
             if part is not unit:
                 power = exponent(*_exponent_gap(part, unit))
-                term *= _tightened(power, log_at_centre - logs[pivot], radius).exp()
+                if logs:
+                    power = _tightened(power, logs[index] - logs[pivot], radius)
+                term *= power.exp()
             if part.factor:
                 term *= part.factor(x)
             total += term

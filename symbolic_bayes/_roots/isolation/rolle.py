@@ -31,7 +31,7 @@ from ..bisection import SPLIT_FRACTIONS
 from ..polynomials import MAX_DEGREE
 from ..terms import Exponent, Term, is_plain
 from .difference import ScaledDifference
-from .shapes import (
+from .exp_polynomials import (
     LINE,
     NOUGHT,
     UNIT,
@@ -42,7 +42,7 @@ from .shapes import (
     collected,
     constant,
     derivative,
-    dominant,
+    leading_term,
     parts_of,
     product,
 )
@@ -115,7 +115,10 @@ class _Interval:
         top, bottom = _slope(ratio)
         signs = []
         for end, side in self.ends:
-            (growth, slope), (unit, _) = dominant(top, end, side), dominant(bottom, end, side)
+            (growth, slope), (unit, _) = (
+                leading_term(top, end, side),
+                leading_term(bottom, end, side),
+            )
             # In t, the slope of a finite limit falls faster than 1/t, or grows more slowly than t.
             border = unit._replace(power=unit.power + (-1 if type(end) is float else 1))
             if growth.versus(border) >= 0:
@@ -126,7 +129,7 @@ class _Interval:
 
     def of_sum(self, parts: Sum, function: Function) -> tuple[list[RootBracket], int]:
         """Return the brackets of a sum, and its last sign; ``function`` has the sum's sign."""
-        first, last = (dominant(parts, *end)[1] for end in self.ends)
+        first, last = (leading_term(parts, *end)[1] for end in self.ends)
         degree = max(part.polynomial.degree() for part in parts)
         if len(parts) > MAX_PARTS + 1 or degree > MAX_DEGREE:
             raise Unsettled
@@ -170,7 +173,7 @@ class _Interval:
                 polynomial //= LINE - end
         if polynomial.degree() > 2:
             function, parts = arb_poly(polynomial), [Summand(polynomial)]
-            signs = (dominant(parts, *end)[1] for end in self.ends)
+            signs = (leading_term(parts, *end)[1] for end in self.ends)
             turns = self._polynomial_roots(polynomial.derivative())
             return self._narrowed(function, self._brackets(function, turns, *signs))
         c, b, a = polynomial[0], polynomial[1], polynomial[2]

@@ -205,8 +205,9 @@ class RootSearch:
         bits = max(left.bits, right.bits)
         with precision(bits):
             near, far = end.t_at(inner.x).lower(), end.t_at(outer.x).upper()
+            model = TaylorModel(self.difference, left, right)
             if left.sign == right.sign:
-                if self.difference.is_dominated(left.x, right.x, self.difference.pivot(inner.x)):
+                if self.difference.is_dominated(left.x, right.x, model.pivot):
                     return None
                 # The logs of two Bessel functions cancel far out, which no Taylor model sees.
                 is_worth_expanding = far > 4 * near or self.difference.has_two_bessels
@@ -216,7 +217,6 @@ class RootSearch:
                 near = near.max(1)
             if near > 0 and far > 16 * near:  # across several scales, split at the geometric mean
                 return end.signed_point((near * far).sqrt().mid(), inner.bits)
-            model = TaylorModel(self.difference, left, right)
             if model.is_simple() or self._is_settled_by_narrowness(end, model):
                 return None
             return signed_point(self.difference, *(model.beside_turn or (left.x, right.x)), bits)

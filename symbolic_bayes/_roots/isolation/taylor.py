@@ -22,9 +22,15 @@ class TaylorModel:
         self.radius = (right.x - self.centre).max(self.centre - left.x).upper()
         self.pivot = difference.pivot(self.centre)
         self.order = min(TAYLOR_ORDER + (self.bits - WORD) // BITS_PER_ORDER, MAX_ORDER)
-        self.throughout, self.has_one_sign = difference.around(
-            self.centre, self.radius, self.order + 1, self.pivot
-        )
+
+    @cached_property
+    def _enclosure(self) -> tuple[arb_series, bool]:
+        return self.difference.around(self.centre, self.radius, self.order + 1, self.pivot)
+
+    @property
+    def throughout(self) -> arb_series:
+        """Taylor coefficients that hold at every point of the interval."""
+        return self._enclosure[0]
 
     @cached_property
     def at_centre(self) -> arb_series:
@@ -32,7 +38,8 @@ class TaylorModel:
 
     def is_simple(self) -> bool:
         """Whether the sign provably changes at most once."""
-        if self.has_one_sign or self.throughout[1] != 0:
+        _, has_one_sign = self._enclosure
+        if has_one_sign or self.throughout[1] != 0:
             return True
         may_be_empty, step = self.left.sign == self.right.sign, arb(0, self.radius)
         for order in (1, 2, self.order):

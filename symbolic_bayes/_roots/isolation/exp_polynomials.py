@@ -1,8 +1,8 @@
-"""Sums of parts, each a polynomial times x**p, exp(polynomial) and a power of log(x).
+"""Exponential polynomials: sums of polynomials times x**p, exp(polynomial) and powers of log(x).
 
-They are closed under products and derivatives, which are exact in flint, and the part that
-dominates at an end can be read off. That is ten times quicker than ``asymptotics``, which takes any
-formula.
+They are closed under products and derivatives, which are exact in flint, as ``rolle`` needs. It also
+needs their signs in the limit at each end, which ``leading_term`` reads off the coefficients. It
+never asks from what point on a sign holds; that is the far dearer job of ``asymptotics``.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -153,8 +153,8 @@ class Growth(NamedTuple):
         return (lead > 0) - (lead < 0)
 
 
-def dominant(parts: Sum, end: Value, side: int) -> tuple[Growth, int]:
-    """Return the growth and sign of a sum at x = side*t, or at end - side/t for a finite end."""
+def leading_term(parts: Sum, end: Value, side: int) -> tuple[Growth, int]:
+    """Return the growth and sign of a sum as t -> oo, where x = side*t, or end - side/t."""
     finite = type(end) is not float
     origin = as_fraction(end) if finite else ZERO
     change = fmpq_poly([origin, -side]) if finite else side * LINE
