@@ -16,8 +16,8 @@ from .switches import ROUNDING, GridTooCoarse
 FIRST_CELLS, PARTS = 16, 4  # of each line, and of each cell that is cut
 NARROWEST = 2.0**-26  # finest scales; in a narrower sliver the gap is below rounding
 MAX_CELLS = 500  # on one line at a time; more show that the sums cancel too closely for the bounds
-CLEARLY = 1.001  # a risk that is larger by this factor is so beyond rounding
-DEEPEST = 600.0  # logs are clipped here: exp is slow on lower ones, and higher ones settle nothing
+DEEPEST = 600.0  # logs are clipped here, as exp is slow on lower ones
+SINGLE_ROUNDING, SINGLE_UNDERFLOW = 2.0**-14, 2.0**-120  # of exp in single precision
 OPERATIONS = 80  # on each component in each cell, for the work limit
 
 
@@ -27,6 +27,10 @@ class Exponents(NamedTuple):
     constant: np.ndarray
     linear: np.ndarray
     square: np.ndarray
+
+    def of_cells(self, cells: np.ndarray) -> "Exponents":
+        """Return some of the columns."""
+        return Exponents(*(part.take(cells, axis=1) for part in self))
 
     def less_the_largest(self) -> "Exponents":
         """Divide each sum by its largest term at t = 0. That keeps its sign, and flattens it."""
@@ -65,8 +69,10 @@ def parting_points(
         if np.bincount(lines).max() > MAX_CELLS:
             raise GridTooCoarse
         integrand.spend(len(lines) * len(means) * OPERATIONS)
-        z, widths = (middles - means[:, lines]) / normals.y_scale, radii / normals.y_scale
-        logs = Exponents(log_peaks[:, lines] - z * z / 2, -z * widths, -widths * widths / 2)
+        z, widths = (means.take(lines, axis=1) - middles) / normals.y_scale, radii / normals.y_scale
+        logs = Exponents(
+            log_peaks.take(lines, axis=1) - z * z / 2, z * widths, widths * widths / -2
+        )
         switches = _most_switches(logs, integrand.components, integrand.scales.condition)
 
         is_faint = logs.highest().max(axis=0) < floor
@@ -86,14 +92,15 @@ def _most_switches(logs: Exponents, components: Components, condition: float) ->
         best = components.scores(logs.constant, DOUBLES).argmax(axis=0)
     else:
         best = (costs.T @ _exp(relative.constant)).argmin(axis=0)
-    least = costs.T @ _exp(relative.lowest())
-    most = (costs.T @ _exp(relative.highest()))[best, np.arange(len(best))]
-    rivals, cells = np.nonzero(least < CLEARLY * most + np.exp(-DEEPEST / 2))
+    least = costs.T @ _exp_below(relative.lowest())
+    most = (costs.T @ _exp_above(relative.highest()))[best, np.arange(len(best))]
+    rivals, cells = np.nonzero(~(least > most))
     differ = (costs[:, :, None] != costs[:, None]).any(axis=0)[rivals, best[cells]]
     rivals, cells = rivals[differ], cells[differ]
-    savings = costs[:, rivals] - costs[:, best[cells]]
-    constant, linear, square = (part[:, cells] for part in logs)
-    terms = Exponents(constant + np.log(np.abs(savings)), linear, square)
+    savings = costs.take(rivals, axis=1) - costs.take(best[cells], axis=1)
+    log_savings = np.log(np.abs(costs[:, :, None] - costs[:, None])).reshape(len(costs), -1)
+    terms = logs.of_cells(cells)
+    terms.constant[:] += log_savings.take(rivals * costs.shape[1] + best[cells], axis=1)
     return np.bincount(cells, _most_zeros(np.sign(savings), terms, condition), len(best))
 
 
@@ -101,18 +108,29 @@ def _most_zeros(signs: np.ndarray, terms: Exponents, condition: float) -> np.nda
     """Return for each sum of signs * exp(terms) 0 if it is positive, 1 if monotone, or 2."""
     rounding = ROUNDING * (1 + condition + np.abs(terms.constant.max(axis=0)))
     terms = terms.less_the_largest()
-    middle, lowest, highest = map(_exp, (terms.constant, terms.lowest(), terms.highest()))
+    middle = _exp(terms.constant)
+    lowest, highest = _exp_below(terms.lowest()), _exp_above(terms.highest())
     rounding *= middle.sum(axis=0)
     value, slope = (signs * middle).sum(axis=0), (signs * middle * terms.linear).sum(axis=0)
     turn = 2 * np.abs(terms.square)
     curvature = (highest * ((np.abs(terms.linear) + turn) ** 2 + turn)).sum(axis=0)
 
-    by_terms = (signs * np.where(signs > 0, lowest, highest)).sum(axis=0)
+    by_terms = (lowest * (signs > 0) - highest * (signs < 0)).sum(axis=0)
     by_taylor = value - np.abs(slope) - curvature / 2
     is_positive = np.fmax(by_terms, by_taylor) > rounding
     is_monotone = np.abs(slope) > curvature + rounding * np.abs(middle * terms.linear).sum(axis=0)
-    return np.select([is_positive, is_monotone], [0, 1], 2)
+    return np.where(is_positive, 0, 2 - is_monotone)
 
 
 def _exp(logs: np.ndarray) -> np.ndarray:
-    return np.exp(logs.clip(-DEEPEST, DEEPEST))
+    return np.exp(np.maximum(logs, -DEEPEST))
+
+
+def _exp_below(logs: np.ndarray) -> np.ndarray:
+    """Return a lower bound on exp of numbers up to 0. Single precision is four times as quick."""
+    return np.exp(logs, dtype=np.float32) * (1 - SINGLE_ROUNDING) - SINGLE_UNDERFLOW
+
+
+def _exp_above(logs: np.ndarray) -> np.ndarray:
+    """Return an upper bound on exp, which may be infinite."""
+    return np.exp(logs, dtype=np.float32) * (1 + SINGLE_ROUNDING) + SINGLE_UNDERFLOW

@@ -48,12 +48,14 @@ class Pieces(NamedTuple):
 
     Lines with the same order of decisions and curves have the same ``signatures``. There are two:
     for the pieces above the floor, and for those above a second floor. A boundary that merely
-    leaves the mass changes them one at a time.
+    leaves the mass changes them one at a time. ``shortest`` is the least length between two
+    boundaries or curves, which goes to 0 where that order changes.
     """
 
     cuts: np.ndarray
     decisions: np.ndarray
     signatures: np.ndarray
+    shortest: np.ndarray
 
 
 class Scan(NamedTuple):
@@ -230,8 +232,8 @@ class LinePartition:
         reach = NEAR_THE_MASS * (distances + self.scales.y_scales.max())
         return np.clip(lows * (1 - OFF_CENTRE) + highs * OFF_CENTRE, centre - reach, centre + reach)
 
-    def _classified(self, x: np.ndarray, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the decision on each piece, and the signatures of the lines."""
+    def _classified(self, x: np.ndarray, cuts: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Return the decision on each piece, and each line's signatures and shortest length."""
         inside, column, count = self._inner_points(x, cuts), x[:, None], cuts.shape[1]
         least = resolution(cuts, self._y_unit)
         beside = [cuts - CLEAR_OF_A_CUT * least, cuts + CLEAR_OF_A_CUT * least]
@@ -258,7 +260,8 @@ class LinePartition:
         heights[:, 1:-1][lengths < SHORTEST_PIECE * least[:, 1:]] = -np.inf
         heights[is_faint & (may_be_best.sum(axis=0) > 1)] = -np.inf
         floors = self.scan.floor, self.scan.floor + SECOND_FLOOR
-        return decisions, np.stack([_hashed(states, heights > floor) for floor in floors], axis=1)
+        signatures = np.stack([_hashed(states, heights > floor) for floor in floors], axis=1)
+        return decisions, signatures, _shortest_run(states, cuts, least, at_cuts > floors[1])
 
 
 def _with_ties_resolved(decisions: np.ndarray, may_be_best: np.ndarray) -> np.ndarray:
@@ -291,6 +294,16 @@ def _hashed(states: np.ndarray, counted: np.ndarray) -> np.ndarray:
     hashes = np.zeros(len(counted), np.uint64)
     np.add.at(hashes, lines, states * _HASH_OF_ORDER**ranks)
     return hashes
+
+
+def _shortest_run(
+    states: np.ndarray, cuts: np.ndarray, least: np.ndarray, counted: np.ndarray
+) -> np.ndarray:
+    """Return by how much each row's shortest run of one state is long enough to count."""
+    changes = counted & (states[:, 1:] != states[:, :-1])
+    latest = np.maximum.accumulate(np.where(changes, cuts, -np.inf), axis=1)
+    lengths = cuts[:, 1:] - latest[:, :-1] - SHORTEST_PIECE * least[:, 1:]
+    return np.where(changes[:, 1:] & (lengths > 0), lengths, np.inf).min(axis=1)
 
 
 def _sides(

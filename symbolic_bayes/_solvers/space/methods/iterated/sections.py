@@ -10,16 +10,19 @@ import numpy as np
 from ....._exact import matrices
 from ....._numerics import arb
 from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, to_doubles
+from ....._numerics.array_gauss import GaussRule, Terms
 from ....._numerics.array_quadrature import Quadrature, Sums
+from .correction import SampledCorrection
 from .partition import NO_DENSITY, LinePartition, Pieces
 from .switches import GridTooCoarse, resolution
 
-GAUSS_LENGTH = 16  # finest scales; a longer piece may hide a peak from Gauss's first nodes
+GAUSS_LENGTH = 128  # finest scales; a longer piece may hide the skirt of a peak from Gauss's nodes
+NODES_PER_BIT = 0.4  # beyond the ten that the estimate of the error needs
+LEAST_SHARE = 1 / 8  # a few lines are judged as if they had this share of the largest sum so far
 CLEARLY_BETTER = 2.0**-30  # a decision that wins by a smaller share may be a near tie's rounding
 TOO_COARSE = 1e-6  # more misplaced mass shows at once that the grid has missed a region
-DENSITY_BITS = 46  # those that a density keeps in doubles
-SMALL_NODES = 2**15  # the small nodes add up to about so many times the largest of them
-MIXED_BITS = 60  # for more, no node is small enough for doubles to be worth mixing in
+DENSITY_NOISE = 2.0**-45  # at most, of a density in doubles that has much mass
+MIXED_BITS = 60  # for more, doubles are not worth correcting, and cannot judge convergence
 UNDERFLOW = 2.0**-920  # a smaller sum may have lost terms, or the low parts of pairs
 TAIL_OPERATIONS = 200  # what one normal tail is worth, for the work limit
 
@@ -59,9 +62,9 @@ class Sections(ABC):
     def integrate(self, lines: Lines, pieces: Pieces) -> tuple[Segments, Sums]:
         """Return segments, and for each its part of the weighted sum and then each class's mass."""
 
-    def rounding(self, masses: np.ndarray) -> np.ndarray:
-        """Return what the errors from ``integrate`` leave out of some masses over the plane."""
-        return np.zeros(masses.shape)
+    def rounding(self) -> np.ndarray:
+        """Return the relative errors that ``integrate`` leaves out: of the total, and by class."""
+        return np.zeros(1 + len(self.weights))
 
     def _ends(self, pieces: Pieces) -> tuple[np.ndarray, np.ndarray]:
         far = self.arithmetic.array(np.full((len(pieces.cuts), 1), np.inf))
@@ -76,13 +79,15 @@ class NumericalSections(Sections):
         scales = partition.scales
         # Mass may cling to a curve, as a spike at the end of a piece.
         may_cling = partition.implicit or (partition.graphs and self.integrand.is_typed)
-        gauss_below = 0 if may_cling else GAUSS_LENGTH * scales.y_unit
-        self._quadrature = replace(outer, unit=scales.y_scales.max(), gauss_below=gauss_below)
-        # Doubles do for the many nodes that add little, unless this is the more careful attempt.
+        self._longest = 0 if may_cling else GAUSS_LENGTH * scales.y_unit
+        self._least_sizes = self.arithmetic.rough(self.arithmetic.zeros(1 + len(weights)))
+        # Doubles with a correction stand for pairs, unless this is the more careful attempt.
         is_careful = partition.scan.magnified or outer.is_cautious or outer.bits > MIXED_BITS
-        self._mixes_doubles = self.arithmetic == DOUBLE_DOUBLES and not is_careful
-        self._small_share = 2.0 ** (DENSITY_BITS - outer.bits) / SMALL_NODES
-        self._largest_part = 0.0  # the most that one call has added to the weighted sum
+        self._correction = None
+        if self.arithmetic == DOUBLE_DOUBLES and not is_careful:
+            self._correction = SampledCorrection(self.integrand, outer.bits + 1)
+        noise = DENSITY_NOISE if self._correction or self.arithmetic == DOUBLES else 0.0
+        self._quadrature = replace(outer, unit=scales.y_scales.max(), noise=noise)
 
     def integrate(self, lines: Lines, pieces: Pieces) -> tuple[Segments, Sums]:
         lows, highs = self._ends(pieces)
@@ -90,21 +95,20 @@ class NumericalSections(Sections):
         segments = Segments(np.nonzero(used)[0], pieces.decisions[used], lows[used], highs[used])
         if not used.any():
             return segments, Sums(*self.arithmetic.zeros(2, 0, 1 + len(self.weights)))
-        sums = self._quadrature.integrate(
-            partial(self._on_segments, lines, segments),
-            segments.lows,
-            segments.highs,
-            weights=lines.weights[segments.lines],
+        integrand = partial(self._on_segments, lines, segments)
+        count = 10 + int(NODES_PER_BIT * self._quadrature.bits)
+        weights, rough = lines.weights[segments.lines], self.arithmetic.rough
+        sums = GaussRule(self._quadrature, integrand, count, self._longest).integrate(
+            segments.lows, segments.highs, weights=weights, least_sizes=self._least_sizes
         )
+        sizes = rough(rough(weights) @ rough(sums.values) * LEAST_SHARE)
+        self._least_sizes = np.maximum(self._least_sizes, sizes)
         if self.misplaced.sum() > TOO_COARSE:
             raise GridTooCoarse
         return segments, sums
 
-    def rounding(self, masses: np.ndarray) -> np.ndarray:
-        if not self._mixes_doubles:
-            return super().rounding(masses)
-        in_doubles = np.minimum(np.abs(to_doubles(masses)), self._small_share * SMALL_NODES)
-        return in_doubles * 2.0 ** -(DENSITY_BITS + 3)  # the nodes' roundings partly cancel
+    def rounding(self) -> np.ndarray:
+        return self._correction.errors() if self._correction else super().rounding()
 
     def _on_segments(
         self,
@@ -113,54 +117,30 @@ class NumericalSections(Sections):
         y: np.ndarray,
         chosen: np.ndarray,
         steps: np.ndarray,
-    ) -> np.ndarray:
+    ) -> Terms:
         """Return for each chosen segment its part of the total, and the mass of each class."""
         rough = self.arithmetic.rough
         line, decisions = segments.lines[chosen, None], segments.decisions[chosen]
-        areas, weights = rough(steps) * rough(lines.weights[line]), self.weights[:, decisions]
-        if self._mixes_doubles:
+        x, line_weights = lines.x[line], rough(lines.weights[line])
+        weights = self.weights[:, decisions]
+        if self._correction:
             low, high = (to_doubles(end[chosen, None]) for end in (segments.lows, segments.highs))
             inside = np.fmax(to_doubles(y), low + resolution(low, 0))
             inside = np.fmin(inside, high - resolution(high, 0))
             values = self.integrand.values(lines.rough[line], inside, DOUBLES)
-            is_large = self._is_large(values * areas, to_doubles(weights))
-            masses = self._mixed_masses(values, is_large, lines.x[line], y, steps)
+            terms, term_weights = values * to_doubles(steps), to_doubles(weights)
+            masses = self._correction.masses(terms, (x, y, steps), line_weights[:, 0], term_weights)
         else:
-            values = self.integrand.values(lines.x[line], y, self.arithmetic)
-            masses = (values * steps).sum(axis=-1)
+            values = self.integrand.values(x, y, self.arithmetic)
+            terms, term_weights = values * steps, weights
+            masses = terms.sum(axis=-1)
         payoffs = self.integrand.payoffs(to_doubles(values), DOUBLES)
         own = payoffs[decisions, np.arange(len(y))]
         is_wrong = payoffs.max(axis=0) > own + np.abs(own) * CLEARLY_BETTER + UNDERFLOW
         if is_wrong.any():
-            self.misplaced += (rough(values[:, is_wrong]) * areas[is_wrong]).sum(axis=1)
-        return np.vstack([(masses * weights).sum(axis=0), masses]).T
-
-    def _is_large(self, masses: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Whether each node adds much to a class's mass, or to the total."""
-        weighted = (masses * weights[..., None]).sum(axis=0)
-        self._largest_part = max(self._largest_part, weighted.sum())
-        in_total = weighted > self._largest_part * self._small_share
-        return in_total | (masses.max(axis=0) > self._small_share)
-
-    def _mixed_masses(
-        self,
-        values: np.ndarray,
-        is_large: np.ndarray,
-        x: np.ndarray,
-        y: np.ndarray,
-        steps: np.ndarray,
-    ) -> np.ndarray:
-        """Sum the values in doubles, but work out again a block that holds the large nodes."""
-        terms = values * to_doubles(steps)
-        rows, columns = np.flatnonzero(is_large.any(axis=1)), np.flatnonzero(is_large.any(axis=0))
-        if not len(rows):
-            return self.arithmetic.array(terms.sum(axis=-1))
-        span = slice(columns[0], columns[-1] + 1)
-        terms[:, rows, span] = 0
-        masses = self.arithmetic.array(terms.sum(axis=-1))
-        fine = self.integrand.values(x[rows], y[rows, span], self.arithmetic)
-        masses[:, rows] += (fine * steps[rows, span]).sum(axis=-1)
-        return masses
+            self.misplaced += (rough(terms) * line_weights)[:, is_wrong].sum(axis=1)
+        sums = np.vstack([(masses * weights).sum(axis=0), masses]).T
+        return Terms(sums, np.vstack([(terms * term_weights[..., None]).sum(axis=0)[None], terms]))
 
 
 class NormalSections(Sections):

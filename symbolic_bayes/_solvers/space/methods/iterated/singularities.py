@@ -86,9 +86,24 @@ def _may_vanish_on_a_curve(expr: Expr, variables: Sequence[Symbol]) -> bool:
 
 
 def is_positive(expr: Expr) -> bool:
-    """Whether SymPy can see that a formula is positive at all real points."""
+    """Whether a formula is plainly positive at all real points."""
+    if expr.is_Add and len(expr.free_symbols) == 2 and _is_positive_quadratic(expr):
+        return True
     real = {symbol: sympy.Dummy(real=True) for symbol in expr.free_symbols}
     return bool(expr.xreplace(real).is_positive)
+
+
+def _is_positive_quadratic(expr: Expr) -> bool:
+    """Whether a sum is a quadratic in two variables whose matrix passes Sylvester's test."""
+    polynomial = expr.as_poly(*expr.free_symbols)
+    if polynomial is None or polynomial.total_degree() != 2:
+        return False
+    xx, xy, yy, x, y, one = map(
+        polynomial.coeff_monomial, [(2, 0), (1, 1), (0, 2), (1, 0), (0, 1), (0, 0)]
+    )
+    minor = 4 * xx * yy - xy * xy
+    determinant = minor * one + xy * x * y - xx * y * y - yy * x * x
+    return all(number.is_positive for number in (xx, minor, determinant))
 
 
 def _lines_through_minimum(base: Expr, variables: Sequence[Symbol]) -> list[Expr]:

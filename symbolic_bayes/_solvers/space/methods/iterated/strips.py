@@ -12,7 +12,7 @@ import numpy as np
 from ....._numerics.arithmetic import DOUBLES, Arithmetic
 from .....errors import Undecided
 from ...rule import argmax_with_ties
-from .partition import BREAKPOINTS, NEARER_ZERO, Competitors, LinePartition
+from .partition import BREAKPOINTS, NEARER_ZERO, Competitors, LinePartition, Pieces
 from .stationary import stationary_points
 from .switches import Switches, find_switches, polished, resolution
 from .ties import HIDDEN_WINNER, hidden_masses
@@ -21,6 +21,8 @@ MAX_EDGES = 600
 REAL_MASS = 1e-12  # ties that hide less are the rounding of ordinary boundaries and far tails
 MAX_STEEP_ENDS = 12  # more are the noise of a ragged tail, and are not worth a cut each
 LINES_WORTH_A_CALL, MIN_PARTS, MAX_PARTS = 128, 4, 64  # brackets are cut into so many parts at once
+GOOD_GUESS = 1 / 4  # of its bracket; a guess with a larger error is not used
+CLOSER = 1 / 40  # a guess is usually so much better than its error says
 # Distances, in multiples of ``resolution``.
 LOCATED = 2.5  # the bracket of an edge is narrowed to this
 SAME_EDGE = 400
@@ -48,12 +50,15 @@ class Strips:
         known = np.concatenate([self.breaks, stationary])
         margins = self._margin(known)
         self._lines = np.sort(np.concatenate([grid, known - margins, known + margins]))
-        self._signatures = partition.pieces(self._lines).signatures
+        _, _, self._signatures, self._shortest = partition.pieces(self._lines)
         located, steep_ends = self._locate()
         self._add(np.concatenate([located, stationary]))
         if len(steep_ends) <= MAX_STEEP_ENDS:
             self._add(steep_ends)
-        self._add(partition.scales.across(BREAKPOINTS))
+        scales = partition.scales
+        for x, scale in zip(scales.across(BREAKPOINTS), scales.x_scales.repeat(len(BREAKPOINTS))):
+            if not (np.abs(self.edges - x) < scale).any():  # an edge nearby does as well
+                self._add(np.array([x]))
 
     def _margin(self, x: np.ndarray) -> np.ndarray:
         return np.maximum(LOCATED * resolution(x, self.unit), self.tolerance)
@@ -74,9 +79,10 @@ class Strips:
             raise Undecided(f"{HIDDEN_WINNER}, or use error_estimate")
         raise Undecided("the regions have too many pieces to be integrated; use error_estimate")
 
-    def _record(self, x: np.ndarray, signatures: np.ndarray) -> None:
+    def _record(self, x: np.ndarray, pieces: Pieces) -> None:
         self._lines, order = np.unique(np.append(self._lines, x), return_index=True)
-        self._signatures = np.vstack([self._signatures, signatures])[order]
+        self._signatures = np.vstack([self._signatures, pieces.signatures])[order]
+        self._shortest = np.append(self._shortest, pieces.shortest)[order]
 
     def _locate(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the new edges between the lines seen so far, and the ends of steep boundaries.
@@ -96,20 +102,50 @@ class Strips:
             if not is_wide.any():
                 is_steep = np.isin(low, added) | np.isin(high, added)
                 return (low + high)[is_new] / 2, low[is_steep & differ[:, 1] & ~differ[:, 0]]
-            count = int(is_wide.sum())
-            self._check_count(count)
-            parts = min(MAX_PARTS, max(MIN_PARTS, LINES_WORTH_A_CALL // count))
-            shares = np.arange(1, parts) / parts
-            x = (low[is_wide, None] + (high - low)[is_wide, None] * shares).ravel()
-            self._record(x, self.partition.pieces(x).signatures)
+            self._check_count(int(is_wide.sum()))
+            x = self._trial_lines(np.flatnonzero(is_wide))
+            self._record(x, self.partition.pieces(x))
             added = np.append(added, x)
 
-    def learn(self, x: np.ndarray, signatures: np.ndarray) -> bool:
-        """Add the edges that some more lines show to have been missed; say if there were any."""
-        count = len(self.edges)
-        self._record(x, signatures)
+    def _trial_lines(self, brackets: np.ndarray) -> np.ndarray:
+        """Return lines inside some brackets: closely round a good guess, or else evenly spaced."""
+        low, high = self._lines[brackets, None], self._lines[brackets + 1, None]
+        guesses, errors = self._guesses(brackets)
+        is_good = (errors < GOOD_GUESS * (high - low))[:, 0]
+        parts = np.clip(LINES_WORTH_A_CALL // len(brackets), MIN_PARTS, MAX_PARTS)
+        even = (low + (high - low) * np.arange(1, parts) / parts)[~is_good]
+        # The lines on the two sides of an exact guess make a bracket that is narrow enough.
+        distances = np.hstack([errors * CLOSER, errors]) + 0.4 * self._margin(low)
+        distances = np.hstack([distances, np.sqrt(distances[:, 1:] * (high - low))])
+        near = np.hstack([guesses - distances, guesses + distances, (low + high) / 2])
+        return np.unique(np.append(even, near[is_good[:, None] & (low < near) & (near < high)]))
+
+    def _guesses(self, brackets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return columns of where the shortest piece vanishes in each bracket, and of errors.
+
+        x is a smooth function of that length, whether a boundary turns back or meets another. So a
+        parabola through three lines on either side is followed to length 0.
+        """
+        sides = np.array([[0, -1, -2], [1, 2, 3]])
+        at = (brackets[:, None, None] + sides).clip(0, len(self._lines) - 1)
+        x, lengths = self._lines[at].T, self._shortest[at].T
+        first, second = (x[1:] - x[:-1]) / (lengths[1:] - lengths[:-1])
+        bend = (second - first) / (lengths[2] - lengths[0])
+        at_a_corner = x[0] - lengths[0] * first
+        at_a_tangent = x[0] - lengths[0] * first * lengths[0] / (lengths[0] + lengths[1])
+        guesses = at_a_corner + lengths[0] * lengths[1] * bend
+        errors = np.minimum(np.abs(guesses - at_a_corner), np.abs(guesses - at_a_tangent))
+        is_one_strip = (self._signatures[at] == self._signatures[at[..., :1]]).all(axis=(2, 3)).T
+        inside = guesses.clip(self._lines[brackets], self._lines[brackets + 1])
+        errors += np.abs(guesses - inside)
+        errors[~is_one_strip | np.isnan(errors)] = np.inf
+        better = errors.argmin(axis=0), np.arange(len(brackets))
+        return inside[better][:, None], errors[better][:, None]
+
+    def learn(self, x: np.ndarray, pieces: Pieces) -> None:
+        """Add the edges that some more lines show to have been missed."""
+        self._record(x, pieces)
         self._add(self._locate()[0])
-        return len(self.edges) > count
 
     def in_arithmetic(self, arithmetic: Arithmetic) -> np.ndarray:
         """Return the edges in an arithmetic, to all its digits where a boundary is vertical."""

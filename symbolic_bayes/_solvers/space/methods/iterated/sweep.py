@@ -8,14 +8,19 @@ import numpy as np
 
 from ....._numerics import arb
 from ....._numerics.arithmetic import to_balls, to_doubles, with_errors
+from ....._numerics.array_gauss import GaussRule, Terms
 from ....._numerics.array_quadrature import Quadrature
 from ...rule import argmax_with_ties
 from .partition import LinePartition
-from .sections import UNDERFLOW, Lines, NormalSections, NumericalSections
+from .sections import MIXED_BITS, UNDERFLOW, Lines, NormalSections, NumericalSections
 from .strips import Strips
 from .switches import resolution
 
 GRID_POINTS_AT_A_TIME = 1 << 17
+GAUSS_WIDTH = 2**12  # finest scales; a wider strip may hide the skirt of a peak from the nodes
+LINES_PER_BIT = 0.5  # beyond the ten that the estimate of the error needs
+LINE_NOISE = 2.0**-49  # of sums over lines that are worked out, or judged, in doubles
+STEEPEST = 1 / 8  # finest scales; the mass of a wide strip may lie so near to its edge
 CLEAR_OF_AN_EDGE = 32  # multiples of ``resolution`` that the search keeps inside its strip
 CLEAR_OF_A_JUMP = 8  # units in the last place that a node keeps inside its strip
 
@@ -58,8 +63,10 @@ class Sweep:
         kind = NormalSections if self.partition.scan.is_sure else NumericalSections
         self._sections = kind(self.partition, weights, quadrature)
         # A neck just outside a strip slows the convergence across it.
-        self._quadrature = replace(quadrature, unit=self.scales.x_scales.max(), is_cautious=True)
-        self._known: dict[bytes, np.ndarray] = {}  # the sum over each row of nodes so far
+        noise = LINE_NOISE if quadrature.bits <= MIXED_BITS else 0.0
+        unit = self.scales.x_scales.max()
+        self._quadrature = replace(quadrature, unit=unit, is_cautious=True, noise=noise)
+        self._known: dict[bytes, np.ndarray] = {}  # the terms of each row of nodes so far
 
     def run(self) -> SweepResult:
         """Return the masses. After a ``NewEdge``, a second run redoes only the strips it cuts."""
@@ -69,8 +76,11 @@ class Sweep:
         misplacement = (misplaced * self.weights.max(axis=1)).sum()
         table = table.reshape(self.weights.shape) + misplaced[:, None]
         below_the_floor = np.exp(self.partition.scan.floor - self.scales.log_height)
-        table = with_errors(table, self._sections.rounding(table) + below_the_floor)
-        total = total[0] + misplacement
+        rounding = self._sections.rounding()
+        # The variance of a sample's sum is in proportion to the mass that it is drawn from.
+        sampled = rounding[1:, None] * np.sqrt(np.abs(to_doubles(table)))
+        table = with_errors(table, sampled + below_the_floor)
+        total = total[0] * arb(1, rounding[0]) + misplacement
         is_small = not (self.arithmetic.in_balls or total > UNDERFLOW)
         may_underflow = is_small and self._has_weighted_mass()
         return SweepResult(total, table, wholes, misplacement, may_underflow, self.partition)
@@ -79,29 +89,43 @@ class Sweep:
         """Return the total, the whole masses and the table, as one row of balls."""
         far = self.arithmetic.array([np.inf])
         edges = np.concatenate([-far, self.strips.in_arithmetic(self.arithmetic), far])
-        values, errors = self._quadrature.integrate(
-            partial(self._remembered, edges), edges[:-1], edges[1:], judged=1 + len(self.weights)
-        )
+        # Where a line touches a boundary, the masses grow by powers of a square root.
+        values, errors = GaussRule(
+            self._quadrature,
+            partial(self._remembered, edges),
+            count=10 + int(LINES_PER_BIT * self._quadrature.bits),
+            longest=GAUSS_WIDTH * self.scales.x_unit,
+            has_square_roots=True,
+        ).integrate(edges[:-1], edges[1:], judged=1 + len(self.weights))
+        # An edge that is out by the tolerance may move mass from one decision to another.
+        widths = np.minimum(np.diff(to_doubles(edges)), STEEPEST * self.scales.x_unit)
+        moved = np.minimum(self.strips.tolerance / widths, 1)[:, None]
+        table = slice(1 + len(self.weights), values.shape[1] // 2)
+        errors[:, table] += np.abs(self.arithmetic.rough(values[:, table])) * moved
         sums, errors_along = values.sum(axis=0).reshape(2, -1)
         errors_across = errors.sum(axis=0)[: len(sums)]
         return with_errors(sums, np.abs(self.arithmetic.rough(errors_along)) + errors_across)
 
     def _remembered(
         self, edges: np.ndarray, points: np.ndarray, strips: np.ndarray, weights: np.ndarray
-    ) -> np.ndarray:
+    ) -> Terms:
         """Return ``_across``, working out only the rows that no earlier run has."""
         keys = [row.tobytes() for row in np.hstack([to_doubles(points), to_doubles(weights)])]
         new = [k for k, key in enumerate(keys) if key not in self._known]
         if new:
             low, high = edges[strips[new], None], edges[strips[new] + 1, None]
-            sums = self._across(points[new], weights[new], low, high)
-            self._known.update(zip((keys[k] for k in new), sums))
-        return np.stack([self._known[key] for key in keys])
+            terms = self._across(points[new], weights[new], low, high)
+            self._known.update(zip((keys[k] for k in new), terms))
+        if len(self.strips.edges) + 2 > len(edges):
+            raise NewEdge
+        terms = np.stack([self._known[key] for key in keys]).transpose(2, 0, 1)
+        is_rough = self._quadrature.bits <= MIXED_BITS
+        return Terms(terms.sum(axis=-1).T, self.arithmetic.rough(terms) if is_rough else terms)
 
     def _across(
         self, points: np.ndarray, weights: np.ndarray, low: np.ndarray, high: np.ndarray
     ) -> np.ndarray:
-        """Return the weighted sum of ``_on_lines`` over each row of points, within its strip."""
+        """Return ``_on_lines`` times the weights, for each row of points within its strip."""
         rough = self._inside(to_doubles(points), to_doubles(low), to_doubles(high))
         if not self.arithmetic.in_balls:
             margin = CLEAR_OF_A_JUMP * 2.0**-self.arithmetic.bits
@@ -113,7 +137,7 @@ class Sweep:
         found = self.arithmetic.zeros(points.size, 2 * (1 + len(self.weights) + self.weights.size))
         for k in range(blocks):  # interleaved, so that each block sees the size of the whole
             found[k::blocks] = self._on_lines(Lines(*(part[k::blocks] for part in lines)))
-        return (found.reshape(*points.shape, -1) * weights[..., None]).sum(axis=1)
+        return found.reshape(*points.shape, -1) * weights[..., None]
 
     def _inside(self, x: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         """Move lines far enough into their strips that rounding cannot carry the search out.
@@ -130,8 +154,7 @@ class Sweep:
         """Return for each line the total, the masses and the table, and then their errors."""
         arithmetic, count, (classes, choices) = self.arithmetic, len(lines.x), self.weights.shape
         pieces = self.partition.pieces(lines.rough, lines.x, arithmetic)
-        if self.strips.learn(lines.rough, pieces.signatures):
-            raise NewEdge
+        self.strips.learn(lines.rough, pieces)
         segments, sums = self._sections.integrate(lines, pieces)
         columns, groups = [], segments.lines * choices + segments.decisions
         for part in (sums.values, arithmetic.array(sums.errors)):
