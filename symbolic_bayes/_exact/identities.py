@@ -7,7 +7,7 @@ import sympy
 from sympy import Add, Expr, Mul, S
 
 from .forms import power
-from .special import BetaI, Tail
+from .special import BetaI, Phi, Tail
 from .stand_ins import Ceiling, Floor
 from .tidying import factored, has_root_of_sum, length, may_be_equal
 
@@ -34,6 +34,22 @@ def by_symmetry(formula: Expr, sign: Sign) -> Iterator[Expr]:
             yield formula.xreplace({floor: -Ceiling(-floor.args[0])})
 
 
+def in_small_tails(formula: Expr) -> Expr:
+    """Write each Phi(z) as 1 - Phi(-z), if that leaves no term without a tail."""
+    tails = [tail for tail in formula.atoms(Tail) if tail.free_symbols]
+    large = [tail for tail in tails if isinstance(tail, Phi) and _looks_positive(tail.args[0])]
+    far_apart = {tail: int(tail in large) for tail in tails}
+    if not (large and formula.is_Add and factored(formula.xreplace(far_apart)) == 0):
+        return formula
+    return formula.xreplace({tail: 1 - tail.complement() for tail in large})
+
+
+def _looks_positive(expr: Expr) -> bool:
+    """Whether no term but one with a logarithm, whose sign does not show, has a minus sign."""
+    plain = (term for term in Add.make_args(expr) if not term.has(sympy.log))
+    return not any(term.as_coeff_Mul()[0].is_negative for term in plain)
+
+
 def _has_conjugate(expr: Expr) -> bool:
     """Whether an expression is u + sqrt(v) or u - sqrt(v)."""
     return bool(expr.is_Add) and len(expr.args) == 2 and any(map(has_root_of_sum, expr.args))
@@ -51,17 +67,22 @@ def _are_complements(tail: Tail, second: Tail) -> bool:
     return all(may_be_equal(a, b) and factored(a - b) == 0 for a, b in pairs)
 
 
-def without_special_shapes(call: Expr, sign: Sign) -> Iterator[Expr]:
-    """Yield simpler forms of a beta integral with a shape of 1, or with equal shapes."""
+def as_power(call: Expr) -> Expr | None:
+    """Return a beta integral with a shape of 1 through a power; None for any other call."""
     if not isinstance(call, BetaI):
-        return
+        return None
     a, b, z = call.args
     if b == 1:
-        yield power(z, a)
-    elif a == 1:
-        yield 1 - power(1 - z, b)
-    elif a == b and sign(2 * z - 1) < 0:  # DLMF 8.17.6
-        yield BetaI(a, S.Half, sympy.expand(4 * z * (1 - z))) / 2
+        return power(z, a)
+    return 1 - power(1 - z, b) if a == 1 else None
+
+
+def with_equal_shapes_halved(call: Expr, sign: Sign) -> Iterator[Expr]:
+    """Yield another form of a beta integral with equal shapes (DLMF 8.17.6)."""
+    if isinstance(call, BetaI):
+        a, b, z = call.args
+        if a == b and sign(2 * z - 1) < 0:
+            yield BetaI(a, S.Half, sympy.expand(4 * z * (1 - z))) / 2
 
 
 def without_squared_sines(expr: Expr) -> Expr:

@@ -8,7 +8,7 @@ import sympy
 from sympy import Add, Expr, Mul, S
 
 from .forms import beta_in_gammas, exponential, logarithm, power
-from .tidying import compact, factored, length, shortest, tidy
+from .tidying import compact, length, shortest, tidy
 
 MAX_SHIFT = 8  # gamma(z + n) is written through gamma(z) up to this n
 MAX_DEGREE = 8  # of a sum of exponentials that is factored as a polynomial
@@ -148,19 +148,23 @@ def _factored_in_exponentials(expr: Expr) -> Expr:
         {part: Mul(*map(sympy.Pow, own, own.values())) for part, own in degrees.items()}
     )
     back = {unknowns[monomial]: sympy.exp(unit * monomial) for monomial, unit in units.items()}
-    return sympy.powsimp(factored(rational).xreplace(back), combine="exp")
+    return sympy.powsimp(compact(rational).xreplace(back), combine="exp")
 
 
 @lru_cache(maxsize=1024)
 def factored_in_roots(expr: Expr) -> Expr:
     """Factor a fraction with a sum in its denominator, seeing that a is the square of sqrt(a)."""
-    rooted = {
-        part.base
-        for part in expr.atoms(sympy.Pow)
-        if part.base.is_Symbol and part.base.is_positive and abs(part.exp) == S.Half
-    }
-    if not rooted or not sympy.denom(sympy.together(expr)).has(Add):
+    powers = expr.atoms(sympy.Pow)
+    rooted = {part.base for part in powers if abs(part.exp) == S.Half and _is_short(part.base)}
+    divisors = (part.base for part in powers if part.exp.is_negative)
+    if not rooted or not any(divisor.is_Add for divisor in divisors):
         return expr
-    roots = {symbol: sympy.Dummy(positive=True) for symbol in sympy.ordered(rooted)}
-    in_roots = expr.xreplace({symbol: root**2 for symbol, root in roots.items()})
-    return compact(in_roots).xreplace({root: sympy.sqrt(symbol) for symbol, root in roots.items()})
+    roots = {base: sympy.Dummy(positive=True) for base in sympy.ordered(rooted)}
+    in_roots = expr.xreplace({base: root**2 for base, root in roots.items()})
+    short = compact(_factored_in_exponentials(in_roots))
+    return short.xreplace({root: sympy.sqrt(base) for base, root in roots.items()})
+
+
+def _is_short(base: Expr) -> bool:
+    """Whether a base is a positive symbol, or the complement of a probability."""
+    return any(part.is_Symbol and part.is_positive for part in (base, 1 - base))

@@ -33,6 +33,8 @@ from .signs import (
 )
 from .slack import signs_by_slack
 
+ROOTS = S.Half, -S.Half  # exponents
+
 
 class SignAssumptions:
     """Facts of the form "this expression has one of these signs", and what follows from them.
@@ -148,16 +150,21 @@ class SignAssumptions:
         return self.possible_signs(logarithm) if is_simpler else None
 
     def _of_exponential(self, above: Expr, below: Expr) -> PossibleSigns | None:
-        """exp(z) - c has the sign of z - log(c), for a positive c."""
+        """a*exp(z) - c has the sign of z - log(c/a), for positive a and c."""
         for side, term, rival in ((1, above, below), (-1, below, above)):
-            coefficient, exponential = term.as_coeff_Mul()
-            other = rival / coefficient
-            if not isinstance(exponential, sympy.exp | Exp) or not exponential.free_symbols:
+            if not any(_is_exponential(f) and f.free_symbols for f in Mul.make_args(term)):
                 continue
-            if other.has(sympy.Function) or self.signs_of(other) != POSITIVE:
+            powers, others = sympy.sift(Mul.make_args(term / rival), _is_exponential, binary=True)
+            level = 1 / Mul(*others)
+            if level.has(sympy.Function) or self.signs_of(level) != POSITIVE:
                 continue
-            top, bottom = sympy.fraction(factored(exponential.args[0] - sympy.log(other)))
-            return self.possible_signs(side * coefficient * _regrouped(top) / bottom)
+            if (signs := self.rough_signs(rival)) not in (POSITIVE, NEGATIVE):
+                continue
+            has_root = any(f.free_symbols and f.as_base_exp()[1] in ROOTS for f in others)
+            logarithm = sympy.log(level**2) / 2 if has_root else sympy.log(level)
+            exponent = Add(*(power.args[0] for power in powers))
+            top, bottom = sympy.fraction(factored(exponent - logarithm))
+            return self.possible_signs(side * min(signs) * _regrouped(top) / bottom)
         return None
 
     def _with_floor(self, base: Expr) -> PossibleSigns | None:
@@ -277,6 +284,10 @@ def _regrouped(product: Expr) -> Expr:
     """Split the logarithms in each factor and join them anew, if more of them then cancel."""
     factors = Mul.make_args(product)
     return Mul(*(shortest(tidy(part), tidy(with_logarithms_split(part))) for part in factors))
+
+
+def _is_exponential(expr: Expr) -> bool:
+    return isinstance(expr, sympy.exp | Exp)
 
 
 def _is_square_root(expr: Expr) -> bool:

@@ -41,8 +41,9 @@ def merged(
         branch = merged(branch, key)
         for index, (others, other) in enumerate(branches):
             ours, theirs = mapped(branch, key), mapped(other, key)
-            is_covered = ours in (theirs, _narrowed(theirs, {tree.question: signs}))
-            if is_covered or (signs == ZERO and _agree_at_zero(tree.question, ours, theirs)):
+            here = _narrowed(theirs, {tree.question: signs})
+            is_covered = ours in (theirs, here)
+            if is_covered or (signs == ZERO and _agree_at_zero(tree.question, ours, here)):
                 branches[index] = signs | others, other
                 break
             if _narrowed(ours, {tree.question: others}) == theirs:
@@ -76,16 +77,26 @@ def _agree_at_zero(question: Expr, special: object, general: object) -> bool:
         return all(a == b or _agree_at_zero(question, a, b) for a, b in zip(special, general))
     if not (isinstance(special, Expr) and isinstance(general, Expr)):
         return False
-    solved = solve_linear(question)
+    solved = solve_linear(question) or _solve_for_logarithm(question)
     if solved is None:
         return False
     divisors = (part.base for part in general.atoms(sympy.Pow) if part.exp.is_negative)
     if any(factored(divisor.subs(*solved)) == 0 for divisor in divisors):
         return False
     try:
-        return _canonical(general.subs(*solved)) == _canonical(special.subs(*solved))
+        first, second = general.subs(*solved), special.subs(*solved)
+        return _canonical(first) == _canonical(second)
     except (TypeError, ValueError, sympy.PolynomialError):
         return False
+
+
+def _solve_for_logarithm(question: Expr) -> tuple[Expr, Expr] | None:
+    """Solve question = 0 for a logarithm, if it is a term with a number for its coefficient."""
+    for term in Add.make_args(question):
+        coefficient, logarithm = term.as_coeff_Mul()
+        if isinstance(logarithm, sympy.log) and not logarithm.is_number:
+            return logarithm, (term - question) / coefficient
+    return None
 
 
 def _folded(tree: Expr | CaseSplit) -> Expr | CaseSplit:

@@ -13,10 +13,12 @@ from sympy import Add, Expr, Mul, S
 from ..cancellation_safe import CancellationSafe
 from ..forms import Exp, build, exponential, power, square_root
 from ..identities import (
+    as_power,
     by_symmetry,
+    in_small_tails,
+    with_equal_shapes_halved,
     with_logarithms_split,
     with_quotients_of_logarithms_reduced,
-    without_special_shapes,
     without_squared_sines,
 )
 from ..powers import factored_in_roots, is_symbolic_power, joined_powers, log_of_product
@@ -60,6 +62,8 @@ class _Polisher:
             if (best := _best(short, *others)) is short:
                 break
             short = best
+        if (in_tails := in_small_tails(short)) != short:
+            short = self.argument(in_tails)
         has_guard = any(part.free_symbols for part in expr.atoms(CancellationSafe))
         return _guarded(short) if has_guard else short
 
@@ -110,7 +114,9 @@ class _Polisher:
                 return size
             return side * sympy.atan(size, evaluate=False)  # or SymPy takes a minus sign out
         call = build(call.func, *arguments)
-        return _best(call, *map(self.argument, without_special_shapes(call, self._sign)))
+        if (elementary := as_power(call)) is not None:
+            return self.argument(elementary)
+        return _best(call, *map(self.argument, with_equal_shapes_halved(call, self._sign)))
 
     def _exponential(self, exponent: Expr) -> Expr:
         if not exponent.has(sympy.log):

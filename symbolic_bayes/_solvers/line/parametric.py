@@ -157,7 +157,11 @@ def _sum_of_minima(spec: ProblemSpec) -> Expr | None:
         weighted = [to_expr(q) * table.get(value, 0) for q, table in zip(spec.priors, tables)]
         costs = [sympy.Add(*map(mul, losses, weighted)) for losses in decisions]
         minima.append(_least(spec, costs))
-    return polished(sympy.Add(*minima))
+
+    def with_known_signs(case: ProblemSpec, scope: CaseSymbols) -> Expr:
+        return scope.restored(polished(sympy.Add(*minima).xreplace(scope.values)))
+
+    return split_spec(spec, with_known_signs)
 
 
 def _least(spec: ProblemSpec, costs: list[Expr]) -> Expr:

@@ -45,7 +45,10 @@ class RejectEnvelope(Envelope):
         for order, sooner, later in ((-1, first, second), (1, second, first)):
             if _ends_sooner(sooner, later):
                 return 0 if self.discrete and not less(sooner[0].end, later[0].end) else order
-        return compare(first[0].end, second[0].end)
+        if self.discrete or not (first[0].cause and second[0].cause):
+            return compare(first[0].end, second[0].end)
+        # Each class wins one interval next. Their centres tell the order, and hold no square roots.
+        return -1 if less(first[0].end + first[1].end, second[0].end + second[1].end) else 1
 
 
 def _ends_sooner(ours: list[Segment], theirs: list[Segment]) -> bool:
@@ -57,4 +60,4 @@ def _ends_sooner(ours: list[Segment], theirs: list[Segment]) -> bool:
         return False
     if ours[0].decision != REJECT:
         return True
-    return theirs[1].cause is None or theirs[1].cause is not theirs[0].cause
+    return theirs[1].cause is not theirs[0].cause
