@@ -35,6 +35,7 @@ from ..method import GUARD_BITS
 from . import spectra
 from .refinement import refined
 from .spectra import Spectrum
+from .wedges import wedge_probability
 
 Law = TypeVar("Law", bound=Elliptical, covariant=True)
 Convert = Callable[[Value], arb | float]  # rounds an exact value to the arithmetic of a spectrum
@@ -184,6 +185,10 @@ class LogRatio(Ratio[MultivariateNormal]):
         if self.shared:
             distance = self.distance
             return Phi(side * ((2 * truth - 1) * distance / 2 - to_expr(log(cut)) / distance))
+        if self.first.free_symbols | self.second.free_symbols:
+            wedges = wedge_probability(self.first, self.second, truth, cut, side)
+            if wedges is not None:
+                return wedges
         return super().probability(truth, cut, side)
 
 
