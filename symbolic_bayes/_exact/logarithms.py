@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import sympy
 from sympy import Add, Expr, S
 
+from .internals import unevaluated
 from .special import Tail
 
 SMALL_PRIMES = tuple(sympy.primerange(100))  # a larger factor seldom recurs
@@ -20,9 +21,15 @@ def joined_logarithms(terms: Iterable[tuple[Expr, Expr]]) -> list[Expr]:
         side = -1 if coefficient.could_extract_minus_sign() else 1
         insides[side * coefficient] = insides.get(side * coefficient, S.One) * argument**side
     return [
-        -c * sympy.log(1 / inside) if sympy.numer(inside) == 1 else c * sympy.log(inside)
+        -c * _log(1 / inside) if sympy.numer(inside) == 1 else c * _log(inside)
         for c, inside in insides.items()
     ]
+
+
+def _log(z: Expr) -> Expr:
+    """Return log(z), sooner where SymPy would study z only to leave it as it is."""
+    stays = (z.is_Rational and z.p > 1) or ((z.is_Mul or z.is_Add) and not z.is_number)
+    return unevaluated(sympy.log, z) if stays else sympy.log(z)
 
 
 def with_short_logarithms(expr: Expr) -> Expr:

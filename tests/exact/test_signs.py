@@ -20,6 +20,9 @@ from symbolic_bayes._numerics import arb, ball_function, enclose, fmpq, precisio
 x, y = sympy.symbols("x y")
 TINY = Rational(1, 10**400)  # below the precision at which algebra is tried
 ZEROS = [
+    log(56 * log(Rational(28, 13)) / 39)
+    + log(3 / (2 * log(Rational(28, 13))))
+    - log(Rational(28, 13)),
     log(6) - log(2) - log(3),
     sqrt(5 + 2 * sqrt(6)) - sqrt(2) - sqrt(3),
     4 * atan(Rational(1, 5)) - atan(Rational(1, 239)) - pi / 4,

@@ -25,6 +25,8 @@ GRID = [Rational(value) for value in ("1/20", "1/2", "9/10", "1", "11/10", "3/2"
         (a - log(3 * a), {-1, 0, 1}),
         (a * log(a / b) - a + b, {0, 1}),
         (log(1 + a) - a, {-1}),
+        ((1 + b) * sympy.exp(a) - b, {1}),
+        (b * sympy.exp(a) - b - 1, {-1, 0, 1}),
         (a**2 - 2 * a * b + 2 * b**2 - 6 * b + 9, {0, 1}),
         (a**2 - 2 * a * b + 2 * b**2 - 6 * b + 8, {-1, 0, 1}),
         (3 * sympy.beta(a, b) - sympy.beta(a + 1, b), {1}),

@@ -1,7 +1,7 @@
 """Prove the sign of a sum from a simpler expression that lies above or below it.
 
-Each rule takes out a logarithm, the floors or a symbol, or leaves shorter factors, so that the
-questions come to an end.
+Each rule takes out a logarithm, an exponential, the floors or a symbol, or leaves shorter factors,
+so that the questions come to an end.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -26,7 +26,22 @@ def signs_by_bounds(total: Expr, facts: Mapping[Expr, Signs], signs_of: SignsOf)
         return ANY
     if total.is_polynomial():
         return _by_completing_a_square(total, signs_of) if total.has(sympy.Pow) else ANY
-    return ANY.intersection(*_by_tangents(total, signs_of), *_by_like_facts(total, facts, signs_of))
+    return _beside_one(total, signs_of).intersection(
+        *_by_tangents(total, signs_of), *_by_like_facts(total, facts, signs_of)
+    )
+
+
+def _beside_one(total: Expr, signs_of: SignsOf) -> Signs:
+    """Use that a*exp(z) + b is a*(exp(z) - 1) + (a + b), and that the bracket has the sign of z."""
+    exponentials = [part for part in total.atoms(sympy.exp) if part.free_symbols]
+    if len(exponentials) != 1:
+        return ANY
+    (exponential,) = exponentials
+    rest, holders = total.as_independent(exponential, as_Add=True)
+    slope = Add(*(term / exponential for term in Add.make_args(holders)))
+    if slope.has(exponential):
+        return ANY
+    return of_sum([signs_of(slope * exponential.exp), signs_of(slope + rest)])
 
 
 def _by_like_facts(total: Expr, facts: Mapping[Expr, Signs], signs_of: SignsOf) -> Iterator[Signs]:
