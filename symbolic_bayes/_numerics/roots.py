@@ -132,9 +132,9 @@ def narrowed(
 ) -> tuple[Real, Real]:
     """Move two exact ends to within ``share`` of the root's size, or of ``floor`` if larger.
 
-    The secant method proposes points, or Newton's if ``slope`` is given. Bisection steps in when
-    they leave the bracket or converge slowly. The ends stay further apart if the working precision
-    cannot tell the signs.
+    The secant method proposes points, or Newton's where ``slope`` gives a number. Bisection steps
+    in when they leave the bracket or converge slowly. The ends stay further apart if the working
+    precision cannot tell the signs.
     """
 
     def move_an_end(point: Real, value: Real) -> bool:
@@ -154,10 +154,9 @@ def narrowed(
         value = function(point)
         has_sign = move_an_end(point, value)
         if has_sign:
-            if slope is None:
+            step = _quotient(-value, slope(point)) if slope else math.nan * value
+            if not abs(step) < math.inf:
                 step = _quotient(value * (point - last_point), last_value - value)
-            else:
-                step = _quotient(-value, slope(point))
             last_point, last_value = point, _middle(value)
             point, next_size = _middle(point + step), abs(step)
             if not (low <= point <= high and 2 * next_size < last_size):
@@ -203,8 +202,11 @@ class Bracket:
     The bracket is narrowed on demand, and stays narrow.
     """
 
-    def __init__(self, function: Function, low: fmpq, high: fmpq, rising: bool) -> None:
+    def __init__(
+        self, function: Function, low: fmpq, high: fmpq, rising: bool, slope: Function | None = None
+    ) -> None:
         self.function, self.low, self.high, self.rising = function, low, high, rising
+        self.slope = slope  # only proposes points, so it may be rough
         self.guard = 32  # the extra bits that last sufficed to tell the signs
 
     def ball(self) -> arb:
@@ -224,7 +226,7 @@ class Bracket:
 
     def _narrow(self, bits: int) -> None:
         low, high = arb(self.low).upper(), arb(self.high).lower()
-        lower, higher = narrowed(self.function, low, high, self.rising, arb(2) ** -bits, arb(0))
+        lower, higher = narrowed(self.function, low, high, self.rising, arb(2) ** -bits, arb(0), slope=self.slope)
         if lower is not low:
             self.low = lower.fmpq()
         if higher is not high:

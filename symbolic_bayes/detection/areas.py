@@ -33,6 +33,8 @@ def area_under(detection: Expr, false_alarm: Symbol, limit: Expr) -> Expr | None
     """Integrate a binormal, bigamma or power ROC from 0 to a limit; None for any other."""
     if not detection.has(false_alarm):
         return detection * limit
+    if isinstance(detection, sympy.Min | sympy.Piecewise):
+        return None
     if isinstance(detection, Phi):
         z = sympy.Dummy(real=True)
         quantiles = {PhiInverse(false_alarm): z, PhiInverse(1 - false_alarm): -z}

@@ -23,9 +23,11 @@ def least_of(write: InExponent, at_half: Callable[[], Expr]) -> Expr | None:
     formula = _for_all_exponents(write)
     if formula is None:
         return None
+    slope = sympy.Add(*(factor.diff(EXPONENT) / factor for factor in sympy.Mul.make_args(formula)))
+    if slope.has(sympy.Integral):
+        return None
     if _is_least_at_half(formula):
         return at_half()
-    slope = sympy.Add(*(factor.diff(EXPONENT) / factor for factor in sympy.Mul.make_args(formula)))
     first, last = (substitute(slope, {EXPONENT: end}) for end in (S.Zero, S.One))
     best = None if formula.is_Add else only_solution(slope, S.Zero, EXPONENT)
     has_symbols = formula.free_symbols != {EXPONENT}
@@ -51,18 +53,16 @@ def _for_all_exponents(write: InExponent) -> Expr | None:
         with signs_at(EXPONENT, sample):
             formulas.append(write(EXPONENT))
     first, last = formulas
-    if first is None or first != last or first.diff(EXPONENT).has(sympy.Integral):
-        return None
-    return first
+    return first if first == last else None
 
 
 def _is_least_at_half(formula: Expr) -> bool:
     slope = substitute(formula.diff(EXPONENT), {EXPONENT: S.Half})
     if slope.has(S.NaN, S.ComplexInfinity):  # 0/0 at s = 1/2, so look for symmetry about it
         slope = formula - formula.xreplace({EXPONENT: 1 - EXPONENT})
-    if slope.is_number:
-        return is_zero(slope)
-    # One value refutes most, and simplify is slow to fail.
+    # One value refutes most, and exact algebra is slow to fail.
     symbols = enumerate(sympy.ordered(slope.free_symbols))
     value = enclose(substitute(slope, {symbol: S.One / (3 + 4 * k) for k, symbol in symbols}))
-    return not (value > 0 or value < 0) and simplifies_to_zero(slope)
+    if value > 0 or value < 0:
+        return False
+    return is_zero(slope) if slope.is_number else simplifies_to_zero(slope)

@@ -25,6 +25,8 @@ from ...errors import InvalidInput, NoClosedForm, Undecided
 from .least_formula import least_of
 from .transform import HellingerTransform, Weights
 
+MAX_SOLVED_CELLS = 8  # with more, the least of a sum of numbers is too long a formula to read
+
 
 class _SharedCell(NamedTuple):
     """An interval on which every class has mass, and the terms of each there."""
@@ -99,7 +101,8 @@ class LineTransform(HellingerTransform):
         return Add(*parts)
 
     def least_formula(self, weights: Weights) -> Expr | None:
-        if len(self.cells) > MAX_WRITTEN_TERMS:
+        has_symbols = any(part.free_symbols for part in (*self.laws, *weights))
+        if len(self.cells) > (MAX_WRITTEN_TERMS if has_symbols else MAX_SOLVED_CELLS):
             return None
         with suppress(NoClosedForm):
             return least_of(partial(self._in_exponent, weights), partial(self.at_half, weights))

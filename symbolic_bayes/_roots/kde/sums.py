@@ -8,9 +8,10 @@ bound on the rest.
 import hashlib
 import math
 from bisect import bisect
+from collections import Counter
 from functools import cache
 from itertools import count
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +39,11 @@ BLOCK = 1 << 16  # kernels times points, which keeps an array in the cache
 CELL = 0.5  # the width of a cell
 LEVELS = 128, 256  # the bits to which a series is taken; beyond them, kernels are added one by one
 FEW_KERNELS = 4  # fewer in a cell are quicker one by one
+FEW_IN_SERIES = 8  # the same, where the point is a Taylor series
+# A Taylor series of the whole sum serves within REACH of each whole z, with a margin for rounding.
+REACH, LOCAL_TERMS = 0.501, 100
+MANY_VISITS = 12  # it costs about so many sums
+TOLERATED_LOSS = 24  # bits; where it loses more, as far from every kernel, the cells are added
 NEAR = 3  # further than this from every kernel, a series would not keep relative accuracy
 MAX_POSITION = 1e12  # in kernel lengths; beyond it, doubles cannot tell which cells are near
 LEAST_LOG = -700  # exponentials of less are subnormal, and slow
@@ -54,6 +60,8 @@ class GaussianKDE:
         self.name, self.centres, self.counts, self.bandwidth = name, centres, counts, bandwidth
         self.size, self.length = int(counts.sum()), float(bandwidth) * math.sqrt(2)
         self._cells: dict[int, _Cell] = {}
+        self._visits: Counter[int] = Counter()
+        self._expansions: dict[int, _LocalExpansion] = {}
 
     def __reduce__(self) -> tuple[type, tuple[str, np.ndarray, np.ndarray, Rational]]:
         return GaussianKDE, (self.name, self.centres, self.counts, self.bandwidth)
@@ -149,6 +157,36 @@ class GaussianKDE:
 
     def _sum(self, x: Ball, order: int) -> tuple[int, Ball]:
         """Add up ``_bell`` over the kernels. For the tails, also count those taken as left of x."""
+        if isinstance(x, arb) and order <= 0 and (expansion := self._expansion_near(x)):
+            count, value = expansion.at(x, order)
+            if value.rel_accuracy_bits() > current_bits() - TOLERATED_LOSS:
+                return count, value
+        return self._by_cells(x, order)
+
+    def _expansion_near(self, x: arb) -> "_LocalExpansion | None":
+        """Return the Taylor series about a place, once that has been asked for often."""
+        place = float(x) / self.length
+        if current_bits() > LEVELS[-1] or not abs(place) < MAX_POSITION:
+            return None
+        number = round(place)
+        self._visits[number] += 1
+        if self._visits[number] == MANY_VISITS:
+            with precision(LEVELS[-1]):
+                self._expansions[number] = self._expand(arb(number * self.length))
+        return self._expansions.get(number)
+
+    def _expand(self, centre: arb) -> "_LocalExpansion":
+        """Sum the series of the cells. By Cramér's bound, its terms fall as 1/sqrt(k!)."""
+        unit = _unit(self.bandwidth)
+        cells, rest, _ = self._cells_near(centre + arb(0, REACH) / unit)
+        x = arb_series([centre, 1 / unit], prec=LOCAL_TERMS)
+        rest += arb(0, 4 * self.size * (2 * REACH) ** LOCAL_TERMS / arb.fac_ui(LOCAL_TERMS).sqrt())
+        series = sum((self._cell(number).at(x, unit, 0, 1, LEVELS[-1]) for number in cells), 0 * x)
+        height = arb_poly(series.coeffs()) + rest
+        count, tails = self._by_cells(centre, TAIL)
+        return _LocalExpansion(centre, unit, height, count, height.integral() + value_of(tails))
+
+    def _by_cells(self, x: Ball, order: int) -> tuple[int, Ball]:
         unit, starts = _unit(self.bandwidth), self.starts
         total: Ball
         if (
@@ -191,6 +229,23 @@ class GaussianKDE:
         return self._cells[number]
 
 
+class _LocalExpansion(NamedTuple):
+    """The sums of all the kernels, and of their tails, in powers of the distance from a centre."""
+
+    centre: arb
+    unit: arb
+    height: arb_poly
+    passed: int  # the kernels taken as left of the centre
+    tails: arb_poly
+
+    def at(self, x: arb, order: int) -> tuple[int, arb]:
+        with precision(LEVELS[-1]):
+            z = (x - self.centre) * self.unit
+            if not abs(z) < REACH:
+                return 0, NAN
+            return (self.passed, self.tails(z)) if order == TAIL else (0, self.height(z))
+
+
 class _Cell:
     """Kernels at ``middle + offsets/denominator``."""
 
@@ -205,7 +260,8 @@ class _Cell:
 
     def at(self, x: Ball, unit: arb, order: int, side: int, level: int | None) -> Ball:
         z = (x - arb(self.middle)) * unit
-        if level is None or isinstance(z, arb_series) or len(self.counts) < FEW_KERNELS:
+        few = FEW_IN_SERIES if isinstance(z, arb_series) else FEW_KERNELS
+        if level is None or len(self.counts) < few:
             step = unit / self.denominator
             kernels = zip(self.offsets, self.counts)
             return sum((n * _bell(z - step * gap, order, side) for gap, n in kernels), arb(0))
@@ -214,6 +270,8 @@ class _Cell:
                 self.series[level] = self._expand(_unit(self.bandwidth) / self.denominator, level)
         tail, height, rest = self.series[level]
         bell = (-z * z).exp()
+        if isinstance(z, arb_series):
+            return rest + arb_series(height(arb_poly(z.coeffs())).coeffs(), prec=z.prec) * bell
         if order == TAIL:
             return rest + self.size * _bell(z, TAIL, side) - tail(z) * bell
         return rest + height(z) * bell

@@ -15,6 +15,7 @@ from ..goals import Target
 from ..hypotheses import Hypotheses
 from ..results import Test
 from . import curves, scores, symbolic, thresholds
+from .ranking import ranking_of
 
 
 class LineHypotheses(Hypotheses):
@@ -28,6 +29,12 @@ class LineHypotheses(Hypotheses):
         if self.spec.free_symbols or goal.free_symbols:
             return symbolic.find_test(self.spec, goal)
         return thresholds.find_test(self.spec, goal)
+
+    def roc_formula(self, goal: Target) -> Expr:
+        ranking = None if self.spec.free_symbols else ranking_of(self.spec)
+        if ranking is not None and ranking.is_flat:
+            return ranking.polygon(goal.size)
+        return super().roc_formula(goal)
 
     def roc_points(self) -> tuple[Doubles, Doubles]:
         return curves.roc_points(self.spec)

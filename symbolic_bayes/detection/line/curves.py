@@ -63,7 +63,7 @@ def _corners(spec: ProblemSpec) -> tuple[Doubles, Doubles]:
 def auc(spec: ProblemSpec, limit: Expr) -> Expr:
     """Return the area up to a false alarm: exactly if its tiers allow, and else as an atom."""
     ranking = ranking_of(spec)
-    if ranking is not None and not any(tier.trend for tier in ranking.tiers):
+    if ranking is not None and ranking.is_flat:
         return ranking.area_of_steps(limit)
     is_whole = limit == 1 and not spec.classes[0].discrete
     if ranking is not None and is_whole and (area := whole_area(ranking)) is not None:

@@ -53,6 +53,26 @@ class Ranking(NamedTuple):
     cells: list[CommonCell]
     tiers: list[Tier]
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether every tier has one level, so that the ROC is a polygon."""
+        return not any(tier.trend for tier in self.tiers)
+
+    def polygon(self, size: Expr) -> Expr:
+        """Return the ROC of flat tiers, side by side."""
+        sides, false_alarm, detection = [], ZERO, ZERO
+        for tier in self.tiers:
+            width, rise = tier.masses()
+            if tier.level is not None and type(tier.level) is not float:
+                start = as_formula(detection - tier.level * false_alarm)
+                is_before_end = sympy.Le(size, as_formula(false_alarm + width), evaluate=False)
+                sides.append((as_formula(tier.level) * size + start, is_before_end))
+            false_alarm, detection = false_alarm + width, detection + rise
+        *others, (last, _) = sides
+        if len(others) == 1:  # the curve is concave
+            return sympy.Min(others[0][0], last, evaluate=False)
+        return sympy.Piecewise(*others, (last, True), evaluate=False) if others else last
+
     def area_of_steps(self, limit: Expr) -> Expr:
         """Return the exact area under the ROC up to a false alarm, if every tier is flat."""
         steps = (tier.masses() for tier in self.tiers)

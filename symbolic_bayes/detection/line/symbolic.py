@@ -182,7 +182,8 @@ def _at_quantile(spec: ProblemSpec, tier: Tier, goal: Target) -> Test | None:
 
 def _by_level(spec: ProblemSpec, goal: Target) -> Test | None:
     """Take the log level for the unknown. This serves a ratio that is symmetric about its turn."""
-    RatioRule.at(spec, ONE)  # so that the parameters split into cases before the level does
+    if spec.free_symbols:
+        RatioRule.at(spec, ONE)  # so that the parameters split into cases before the level does
     rule = RatioRule.at(spec, exp(from_expr(goal.log_level)))
     if not {QUIET, ALARM} <= set(rule.decisions) or len(goal.log_level.free_symbols) != 1:
         raise InvalidInput("the likelihood ratio does not reach this level")  # the case is dropped

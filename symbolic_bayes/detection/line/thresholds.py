@@ -35,6 +35,7 @@ from ...errors import NoClosedForm
 from ..goals import Target, straddle
 from ..results import Test
 from .closed_forms import by_one_edge, solved, test_with
+from .following import EdgeFollower, squared
 from .rules import RatioRule, disagreement, mixed_test, tie_probability
 
 T = sympy.Symbol("t", real=True)  # the log of the level
@@ -132,10 +133,18 @@ def _bracket(spec: ProblemSpec, goal: Target, low: fmpq, high: fmpq) -> Bracket:
     def excess(log_level: arb) -> arb:
         rule = _rule(spec, to_fraction(log_level))
         gap = goal.log_excess(to_ball(rule.false_alarm), lambda: to_ball(rule.miss))
-        # Just below a peak of the ratio, the false alarm grows as a square root.
-        return (2 * gap).expm1() if below_peak else gap
+        return squared(gap) if below_peak else gap
 
-    return Bracket(excess, low, high, False)
+    follower, untried = EdgeFollower(spec, goal), [low]
+
+    def slope_to_guess(log_level: arb) -> arb:
+        """Follow this rule; if it lacks some edges, those of the bracket's end may serve."""
+        guess = follower.root(_rule(spec, to_fraction(log_level)), log_level)
+        if untried and not low < guess < high:
+            guess = follower.root(_rule(spec, untried.pop()), arb(low))
+        return excess(log_level).mid() / (log_level - guess)
+
+    return Bracket(excess, low, high, False, slope_to_guess)
 
 
 def _near_peak(rule: RatioRule) -> fmpq | None:

@@ -1,0 +1,94 @@
+"""Guess the level at which a goal is met, by following the edges of one rule as the level moves.
+
+That is far cheaper than proving all the edges at each level. It misses any that appear on the way,
+so the guess only tells the bracketed search where to look.
+"""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from ..._exact.quantities import rough_ball, to_ball
+from ..._numerics import NAN, arb, ball_function, current_bits, to_fraction
+from ..._roots.terms import X, shown
+from ..._solvers.line.common_cells import common_cells
+from ..._solvers.spec import ProblemSpec
+from ..goals import Target
+from .rules import RatioRule
+
+MAX_STEPS = 14  # of Newton's method, which doubles its digits with each if it converges at all
+
+
+def squared(log_excess: arb) -> arb:
+    """Return an excess that is linear just below a peak of the ratio, where alarms grow as a root."""
+    return (2 * log_excess).expm1()
+
+
+class EdgeFollower:
+    """Newton's method for the level, and within each of its steps for each edge."""
+
+    def __init__(self, spec: ProblemSpec, goal: Target) -> None:
+        self.goal = goal
+        self.cells = [cell for cell in common_cells(spec) if cell.is_shared]
+        self.ends = [(rough_ball(cell.low), rough_ball(cell.high)) for cell in self.cells]
+        self.densities = [
+            [ball_function(shown(terms), [X]) for terms in (cell.null, cell.other)]
+            for cell in self.cells
+        ]
+
+    def root(self, rule: RatioRule, log_level: arb) -> arb:
+        """Return the log level with no excess, starting from the rule at another; NaN if lost."""
+        found = self._root(rule, log_level, below_peak=False)
+        return found if found.is_finite() else self._root(rule, log_level, below_peak=True)
+
+    def _root(self, rule: RatioRule, log_level: arb, below_peak: bool) -> arb:
+        small = arb(2) ** -(current_bits() // 2)
+        edges = list(rule.edges)
+        # An edge stays if it is at the end of a cell, or where next to no mass would pass it.
+        heights = {k: self._at(to_ball(edge))[0] for k, edge in enumerate(edges)}
+        highest = max((height for height in heights.values() if height > 0), default=NAN)
+        moving = [k for k, height in heights.items() if height > highest * small * small]
+        for _ in range(MAX_STEPS):
+            fall = arb(0)  # of the false alarm, per unit of the log level
+            for k in moving:
+                x, rate = self._crossing(to_ball(edges[k]).mid(), log_level, rule.alarms[k], small)
+                if not rate.is_finite():
+                    return NAN
+                edges[k], fall = to_fraction(x), fall + rate
+            if not all(rough_ball(low) < rough_ball(high) for low, high in pairwise(edges)):
+                return NAN
+            here, further = self._excesses(replace(rule, edges=edges), fall * small, log_level)
+            if below_peak:
+                here, further = squared(here), squared(further)
+            step = small * here / (here - further)
+            log_level = (log_level + step).mid()
+            if not step.is_finite() or abs(step) < small:
+                return log_level
+        return NAN
+
+    def _excesses(self, rule: RatioRule, fall: arb, log_level: arb) -> tuple[arb, arb]:
+        """Return the excess of a rule, and that after a small fall of its false alarm."""
+        false_alarm, rise = to_ball(rule.false_alarm).mid(), fall * log_level.exp()
+        here = self.goal.log_excess(false_alarm, lambda: to_ball(rule.miss).mid())
+        further = self.goal.log_excess(false_alarm - fall, lambda: to_ball(rule.miss).mid() + rise)
+        return here.mid(), further.mid()
+
+    def _crossing(self, x: arb, log_level: arb, rising: bool, small: arb) -> tuple[arb, arb]:
+        """Return the edge near a point, and the null's mass that it passes per unit of level."""
+        for _ in range(MAX_STEPS):
+            null, log_ratio = self._at(x)
+            nudge = (small * abs(x) if x != 0 else small).mid()
+            slope = ((self._at(x + nudge)[1] - log_ratio) / nudge).mid()
+            if not (slope > 0 if rising else slope < 0):
+                break
+            x = (x + (log_level - log_ratio) / slope).mid()
+            if abs(log_level - log_ratio) < small:
+                return x, null / abs(slope)
+        return NAN, NAN
+
+    def _at(self, x: arb) -> tuple[arb, arb]:
+        """Return the null's density and the log ratio; NaN unless x is inside a shared cell."""
+        for (low, high), (null, other) in zip(self.ends, self.densities):
+            if low < x < high:
+                height = null(x)
+                return height.mid(), (other(x) / height).log().mid()
+        return NAN, NAN
