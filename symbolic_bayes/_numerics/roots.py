@@ -226,7 +226,9 @@ class Bracket:
 
     def _narrow(self, bits: int) -> None:
         low, high = arb(self.low).upper(), arb(self.high).lower()
-        lower, higher = narrowed(self.function, low, high, self.rising, arb(2) ** -bits, arb(0), slope=self.slope)
+        lower, higher = narrowed(
+            self.function, low, high, self.rising, arb(2) ** -bits, arb(0), slope=self.slope
+        )
         if lower is not low:
             self.low = lower.fmpq()
         if higher is not high:

@@ -11,6 +11,7 @@ from .._numerics.roots import widen
 from ..errors import Undecided
 
 LOG_LEVEL = Dummy("t", real=True)
+FIRST_LOG_LEVEL = fmpq(1, 7)  # off the round numbers, where ties are
 MAX_DOUBLINGS = 200  # a log level of 2**200 is beyond any use
 OFF_SCALE = 1000  # stands for the log of a ratio whose top or bottom is 0
 

@@ -46,7 +46,3 @@ class Hypotheses(ABC):
     @abstractmethod
     def auc(self, limit: Expr) -> Expr:
         """Return the area under the ROC up to a false alarm, where ``roc_formula`` gives none."""
-
-    @abstractmethod
-    def score_auc(self, score: Expr, limit: Expr) -> Expr:
-        """Return the same area for the tests that compare a given score with a threshold."""

@@ -5,13 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Self
 
-import numpy as np
 import sympy
 from sympy import Basic, Expr, S
 
-from .._exact import matrices
 from .._exact.computed import NumericConstant, fingerprint
-from .._exact.quantities import ONE, ZERO, from_expr, less, no_closed_form, sign, to_expr
+from .._exact.quantities import ONE, ZERO, from_expr, less, no_closed_form
 from .._exact.special import Phi, PhiInverse
 from .._numerics import arb
 from .._numerics.caching import cached_property
@@ -20,17 +18,15 @@ from .._questions.affinities.normals import NormalsTransform
 from .._solvers.space.methods.pairs.ratio import LogRatio
 from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.normal import MultivariateNormal
-from ..errors import InvalidInput
 from . import log_ratios
 from .goals import Target
 from .hypotheses import Hypotheses
-from .line import LineHypotheses
 from .results import Test
 from .tracing import curve_through
 
 
 class NormalHypotheses(Hypotheses):
-    """Two normal classes in several dimensions. A test's ``boundaries`` is one equation."""
+    """Two normal classes with one affine support. A test's ``boundaries`` is one equation."""
 
     def __init__(self, spec: ProblemSpec, null: MultivariateNormal, other: MultivariateNormal):
         super().__init__(spec)
@@ -55,7 +51,7 @@ class NormalHypotheses(Hypotheses):
 
     @property
     def ratio(self) -> LogRatio:
-        """The law of the log ratio, if the classes share their affine support."""
+        """The law of the log ratio."""
         return self._transform.ratio
 
     @property
@@ -64,8 +60,6 @@ class NormalHypotheses(Hypotheses):
         return self.ratio.first == self.ratio.second
 
     def test(self, goal: Target) -> Test:
-        if self._transform.are_apart:
-            return self._between_supports(goal)
         support, nowhere = self.null.affine_support(*self.spec.variables), S.false
         # A loss may make one risk the greater under every test.
         if goal.is_minimax and not less(ZERO, from_expr(goal.size + goal.weight)):
@@ -106,19 +100,6 @@ class NormalHypotheses(Hypotheses):
         regions = dict(zip(self.spec.labels, (quiet, alarm)))
         return Test(self.spec, threshold, false_alarm, detection, miss, S.false, regions, S.false)
 
-    def _between_supports(self, goal: Target) -> Test:
-        """Every signal is detected; a false alarm that is asked for can only be made by chance."""
-        quiet, alarm = (law.affine_support(*self.spec.variables) for law in (self.null, self.other))
-        if self.null.rank <= self.other.rank:
-            alarm &= ~quiet
-        else:
-            quiet &= ~alarm
-        if goal.is_minimax:  # the class with the greater risk is the least favourable
-            level = {1: S.Zero, 0: S.One, -1: S.Infinity}[sign(from_expr(goal.size))]
-            return self._test(level, (S.Zero, S.One, S.Zero), quiet, alarm)
-        certain = self._test(S.Zero, (goal.size, S.One, S.Zero), S.false, alarm)
-        return replace(certain, tie_region=quiet, tie_probability=goal.size)
-
     def _numeric(self, name: str, evaluate: Callable[[int], arb], *details: Expr | int) -> Expr:
         if symbols := sympy.Tuple(*details).free_symbols | self.spec.free_symbols:
             raise no_closed_form(symbols, "with unequal covariances or costs this has no formula")
@@ -126,13 +107,9 @@ class NormalHypotheses(Hypotheses):
         return NumericConstant(name, key, evaluate)
 
     def roc_formula(self, goal: Target) -> Expr:
-        if self._transform.are_apart:
-            return S.One
         return goal.size if self.are_same else self._readings(goal)[2]
 
     def roc_points(self) -> tuple[Doubles, Doubles]:
-        if self._transform.are_apart:
-            return curve_through([(0, 1)])
         return curve_through([]) if self.are_same else log_ratios.roc_points(self.ratio)
 
     def auc(self, limit: Expr) -> Expr:
@@ -141,24 +118,3 @@ class NormalHypotheses(Hypotheses):
         level, _, detection, miss = self._readings(Target(limit))
         test = self._test(sympy.exp(level), (limit, detection, miss), S.false, S.false)
         return self._numeric("AUC", partial(log_ratios.partial_area, self.ratio, test), limit)
-
-    def score_auc(self, score: Expr, limit: Expr) -> Expr:
-        slopes = [score.diff(variable) for variable in self.spec.variables]
-        if any(slope.has(*self.spec.variables) for slope in slopes):
-            raise InvalidInput(
-                f"in several dimensions the score must be linear, which {score} is not; "
-                "leave it out for the likelihood ratio"
-            )
-        direction = np.array([from_expr(slope) for slope in slopes], object)
-        classes = []
-        for law in (self.null, self.other):
-            variance = matrices.simplified(direction @ law.values[1] @ direction)
-            if not sign(variance):
-                raise InvalidInput(
-                    f"the score {score} is constant under one class; give one that varies"
-                )
-            deviation = from_expr(matrices.real_root(to_expr(variance)))
-            classes.append(law.on_line(matrices.simplified(direction @ law.mean_values), deviation))
-        x = self.spec.variables[0]
-        line = replace(self.spec, classes=tuple(classes), variables=(x,))
-        return LineHypotheses(line).score_auc(x, limit)

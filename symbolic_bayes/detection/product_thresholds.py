@@ -1,7 +1,5 @@
 """The likelihood-ratio test that meets a goal, for two classes with independent coordinates."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .._numerics import arb, enclose, fmpq, to_fraction
@@ -9,6 +7,7 @@ from .._numerics.doubles import Doubles
 from .._numerics.roots import find_root
 from .._solvers.space.hellinger.product import QUICK_WORK, MassesAbout, ProductRatio
 from .goals import Target, straddle
+from .rounded import RoundedTest, at_an_end, snapped
 
 ACCURACIES = (1e-3, 1e-8, 1e-15)  # of a tail, tried in turn until its excess is clear
 CLEAR = 1e-3  # the relative error of an excess from which the secant method can take a good step
@@ -18,33 +17,10 @@ WIDENING = 4  # of the ball about a root, at each try
 ROUGH_MISS = 1e-11  # a relative error past which the overlap is worth its work
 
 
-class ProductTest(NamedTuple):
-    """A threshold on f1/f0, the test's probabilities, and that of an alarm on a tie."""
-
-    threshold: arb
-    false_alarm: arb
-    detection: arb
-    miss: arb
-    tie_probability: arb | None = None
-
-
-def readings(ratio: ProductRatio, goal: Target) -> ProductTest:
-    """Return the test. Its threshold is 0 or infinite if chance must act where a class is alone."""
-    size, weight = enclose(goal.size), enclose(goal.weight)
-    null, other = ratio.shared_mass(0), ratio.shared_mass(1)
-    if not size < null:
-        chance = ((size - null) / (1 - null)).min(arb(1)) if null < 1 else arb(0)
-        return ProductTest(arb(0), size.min(arb(1)), arb(1), arb(0), _plain(chance))
-    if not size + weight * other > 0:
-        miss = (-size / weight).min(arb(1))
-        chance = (1 - miss) / (1 - other) if other < 1 else arb(0)
-        return ProductTest(arb.pos_inf(), arb(0), 1 - miss, miss, _plain(chance))
-    return _LevelSearch(ratio, goal).readings()
-
-
-def _plain(chance: arb) -> arb:
-    """Return a probability that cannot be told from 0 or 1 as just that."""
-    return next((arb(end) for end in (0, 1) if chance.contains(end)), chance)
+def readings(ratio: ProductRatio, goal: Target) -> RoundedTest:
+    """Return the test that meets a goal."""
+    found = at_an_end(goal, ratio.shared_mass(0), ratio.shared_mass(1))
+    return found or _LevelSearch(ratio, goal).readings()
 
 
 class _LevelSearch:
@@ -80,7 +56,7 @@ class _LevelSearch:
                 break
         return excess
 
-    def readings(self) -> ProductTest:
+    def readings(self) -> RoundedTest:
         """Bisect over the atoms, and if the goal is met at none, solve between two of them."""
         middle = self.ratio.moments(0.5)
         step = middle.variance**0.5 or 1.0
@@ -118,18 +94,18 @@ class _LevelSearch:
             radius *= WIDENING
         return arb(root, radius)
 
-    def _at(self, level: arb, is_atom: bool) -> ProductTest:
+    def _at(self, level: arb, is_atom: bool) -> RoundedTest:
         """Go from the test at a level along the ROC, whose slope is the threshold, to the goal."""
         null, other = (self._split(truth, float(level)) for truth in (0, 1))
         size, weight, threshold = enclose(self.goal.size), enclose(self.goal.weight), level.exp()
         miss, detection = other.below + other.tied, other.above + (1 - self.ratio.shared_mass(1))
         added = (size + weight * miss - null.above) / (1 + weight * threshold)
-        chance = _plain(added / null.tied) if is_atom else None
+        chance = snapped(added / null.tied) if is_atom else None
         if chance is not None and chance == 1:  # the miss may be exactly 0
             miss = other.below
         else:
             miss -= threshold * added
-        found = ProductTest(
+        found = RoundedTest(
             threshold, null.above + added, detection + threshold * added, miss, chance
         )
         if miss.rad() <= ROUGH_MISS * miss.mid() or miss.is_zero():
@@ -141,4 +117,4 @@ class _LevelSearch:
         if tangent.rad() >= miss.rad():
             return found
         detection = min(found.detection, 1 - tangent, key=arb.rad)
-        return ProductTest(threshold, size + weight * tangent, detection, tangent, chance)
+        return RoundedTest(threshold, size + weight * tangent, detection, tangent, chance)

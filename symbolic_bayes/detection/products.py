@@ -7,35 +7,31 @@ from functools import partial
 from typing import Self
 
 import sympy
-from sympy import Expr, Rational, S
+from sympy import Expr, S
 
-from .._exact.computed import NumericConstant, fingerprint
 from .._exact.quantities import no_closed_form
-from .._numerics import arb, enclose, precision, to_fraction
 from .._numerics.doubles import Doubles
 from .._questions.affinities.transform import within_reach
 from .._roots.terms import X
 from .._solvers.equations import boundary_equation
 from .._solvers.space.hellinger.product import (
     QUICK_WORK,
-    SUBJECT,
     Laws,
     ProductRatio,
     differing_pairs,
     ratio_of,
 )
-from .._solvers.space.methods.method import settled
 from .._solvers.space.patterns.blocks import independent_coordinates
 from .._solvers.spec import ProblemSpec
 from ..distributions.univariate import Univariate
-from ..errors import InvalidInput, Undecided
 from . import product_curve, product_thresholds
+from .bayes_rules import BayesRuleHypotheses
 from .goals import Target
 from .hypotheses import Hypotheses
 from .results import Test
+from .rounded import as_number, weighted_densities
 
 MAX_COLLECTED = 6  # coordinates, in a log ratio whose like terms are collected
-WORKING_BITS = 128
 
 
 class ProductHypotheses(Hypotheses):
@@ -57,32 +53,9 @@ class ProductHypotheses(Hypotheses):
             raise no_closed_form(symbols, "for these independent coordinates this has no formula")
         return within_reach(self._ratio)
 
-    def _number(self, name: str, ball: arb, *details: object) -> Expr:
-        """Return a ball as a number of which ``N`` gives the digits that settled."""
-        if not ball.is_finite() and ball > 0:
-            return S.Infinity
-        middle, radius = (Rational(str(to_fraction(part))) for part in (ball.mid(), ball.rad()))
-        if radius == 0:
-            return middle
-        key = fingerprint(self._law().fingerprint, details)
-        return NumericConstant(name, key, partial(_digits_of, middle, radius))
-
     def test(self, goal: Target) -> Test:
         found = product_thresholds.readings(self._law(goal.size, goal.weight), goal)
-        threshold = self._number("Threshold", found.threshold, goal[:2])
-        false_alarm, detection, miss, on_tie = (
-            S.Zero if ball is None else self._number("AtThreshold", ball, goal[:2], index)
-            for index, ball in enumerate(found[1:])
-        )
-        sides = self._sides(threshold)
-        boundary, alarm = sympy.Eq(*sides, evaluate=False), sympy.Gt(*sides, evaluate=False)
-        has_tie = found.tie_probability is not None
-        quiet = (sympy.Lt if has_tie else sympy.Le)(*sides, evaluate=False)
-        regions = dict(zip(self.spec.labels, (quiet, alarm)))
-        tie = boundary if has_tie else S.false
-        return Test(
-            self.spec, threshold, false_alarm, detection, miss, boundary, regions, tie, on_tie
-        )
+        return found.as_test(self.spec, goal, self._sides)
 
     def _sides(self, threshold: Expr) -> tuple[Expr, Expr]:
         """Return what a test compares: the log ratio, or the densities if the supports differ."""
@@ -90,9 +63,7 @@ class ProductHypotheses(Hypotheses):
         if ratio.shared_mass(0) == ratio.shared_mass(1) == 1 and threshold not in (0, S.Infinity):
             return self._over_coordinates(sympy.Add, _log_ratio), sympy.log(threshold)
         null, other = (self._over_coordinates(sympy.Mul, partial(_density, k)) for k in (0, 1))
-        if threshold.is_infinite:
-            return S.Zero, null
-        return other, sympy.Mul(threshold, null, evaluate=False) if threshold else S.Zero
+        return weighted_densities(null, other, threshold)
 
     def _over_coordinates(
         self, join: type[sympy.Add | sympy.Mul], formula_of: Callable[[ProblemSpec], Expr]
@@ -115,19 +86,10 @@ class ProductHypotheses(Hypotheses):
         """The area is the best probability of telling which of two points came from which class."""
         counts = self._law(limit).counts
         if limit != 1:
-            raise Undecided(
-                "a partial area is not found for independent coordinates; "
-                "integrate the points of roc instead"
-            )
+            return BayesRuleHypotheses(self.spec).auc(limit)
         mirrored = Counter({(other, null): count for (null, other), count in counts.items()})
         overlap = ProductRatio(Counter(counts) + mirrored).overlap(0.0, 1e-15, QUICK_WORK)
-        return self._number("AUC", 1 - overlap / 2)
-
-    def score_auc(self, score: Expr, limit: Expr) -> Expr:
-        raise InvalidInput(
-            "in several dimensions a score is for normal classes; leave it out for the "
-            "likelihood ratio"
-        )
+        return as_number("AUC", 1 - overlap / 2, self.spec.fingerprint(limit))
 
 
 def _if_equal(spec: ProblemSpec) -> dict[Laws, Expr]:
@@ -143,8 +105,3 @@ def _density(truth: int, spec: ProblemSpec) -> Expr:
 
 def _log_ratio(spec: ProblemSpec) -> Expr:
     return boundary_equation(spec, *reversed(spec.labels)).lhs
-
-
-def _digits_of(middle: Rational, radius: Rational, bits: int) -> arb:
-    with precision(WORKING_BITS):
-        return settled(enclose(middle) + arb(0, enclose(radius)), bits, SUBJECT)

@@ -27,9 +27,10 @@ from .areas import area_under
 from .choice import hypotheses_of
 from .goals import Target
 from .hypotheses import Hypotheses
-from .line import LineHypotheses
+from .line import LineHypotheses, scores
 from .normals import NormalHypotheses
 from .results import ALPHA, PLAIN_LOSS, MinimaxTest, Roc, Test, rewritten
+from .space_scores import on_the_line
 
 
 def _regrets(spec: ProblemSpec) -> tuple[Expr, Expr]:
@@ -104,14 +105,17 @@ def auc(pair: ProblemSpec, score: Expr | None, limit: Expr) -> Expr:
     """Return the area under the ROC of a score, or of the likelihood ratio, up to a false alarm."""
     assumed = parametric.given_positive(pair, [limit, 1 - limit])
     if score is not None:
-        return parametric.formula(
-            assumed, lambda tested, *given: tested.score_auc(*given), score, limit
-        )
+        return parametric.formula(assumed, _score_auc, score, limit)
     if reduction := _useful_reduction(pair):
         return reduction.written_out(auc(reduction.spec, None, limit))
     with suppress(NoClosedForm, InvalidInput, Undecided):
         return _auc_from_formula(assumed, limit)
     return parametric.formula(assumed, lambda tested, size: tested.auc(size), limit)
+
+
+def _score_auc(tested: Hypotheses, score: Expr, limit: Expr) -> Expr:
+    line, score = on_the_line(tested.spec, score)
+    return scores.auc(line, score.xreplace({line.variables[0]: X}), limit)
 
 
 def _auc_from_formula(spec: ProblemSpec, limit: Expr) -> Expr:

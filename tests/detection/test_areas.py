@@ -141,3 +141,12 @@ def test_a_score_of_two_values_has_a_curve_of_two_sides():
 def test_the_area_for_any_number_of_observations():
     area = auc(sb.Problem([sb.Exponential(4), sb.Exponential(1)]).repeated("n"))
     assert float(area.subs("n", 2)) == pytest.approx(112 / 125)  # P(F(4, 4) < 4)
+
+
+@pytest.mark.slow
+def test_the_measurement_of_two_kernel_estimates():
+    rng = np.random.default_rng(1)
+    null, other = rng.normal(size=300), rng.normal(1, 2, size=60)
+    classes = [sb.learning.KernelDensity(null, 0.4), sb.learning.KernelDensity(other, 0.3)]
+    expected = stats.norm.cdf(np.subtract.outer(other, null) / 0.5).mean()
+    assert float(detection.auc(sb.Problem(classes), "x")) == pytest.approx(expected, rel=1e-14)

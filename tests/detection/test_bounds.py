@@ -131,3 +131,11 @@ def test_bhattacharyya_bound_where_a_density_touches_0():
     area = mpmath.quad(lambda x: mpmath.npdf(x) * abs(mpmath.cos(3 * x / 2)), zeros)
     expected = area / mpmath.sqrt(2 + 2 * mpmath.exp(-4.5))
     assert_digits(detection.bhattacharyya_bound(problem), as_float(expected), 15)
+
+
+@pytest.mark.slow
+def test_a_small_power_of_a_sum_of_exponentials_against_a_heavy_tail():
+    heavy, light = sb.StudentT(2.1), [sb.Exponential(1e6), sb.Laplace(2e-6, 1.4e-6)]
+    classes = [sb.Mixture([heavy, sb.GammaInverse(1.9, 2e-6)]), sb.Mixture(light)]
+    problem = sb.Problem(classes, [0.1, 0.9])
+    assert float(problem.error) < float(detection.chernoff_bound(problem)) < 0.06

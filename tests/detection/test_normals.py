@@ -97,5 +97,3 @@ def test_degenerate_pairs():
     assert N(
         detection.chernoff_bound(pair([0, 0, 0], eye(3), 1.01 * eye(3), [0.1, 0.9]))
     ) == pytest.approx(0.1)
-    with pytest.raises(sb.InvalidInput, match="normal"):
-        detection.auc(sb.Problem([sb.MultivariateT([k, 0], eye(2), 3) for k in (1, 2)]))

@@ -9,12 +9,11 @@ from typing import Self
 from sympy import Expr
 
 from ..._numerics.doubles import Doubles
-from ..._roots.terms import X
 from ..._solvers.spec import ProblemSpec
 from ..goals import Target
 from ..hypotheses import Hypotheses
 from ..results import Test
-from . import curves, scores, symbolic, thresholds
+from . import curves, symbolic, thresholds
 from .ranking import ranking_of
 
 
@@ -41,6 +40,3 @@ class LineHypotheses(Hypotheses):
 
     def auc(self, limit: Expr) -> Expr:
         return curves.auc(self.spec, limit)
-
-    def score_auc(self, score: Expr, limit: Expr) -> Expr:
-        return scores.auc(self.spec, score.xreplace({self.spec.variables[0]: X}), limit)

@@ -19,7 +19,7 @@ MAX_STEPS = 14  # of Newton's method, which doubles its digits with each if it c
 
 
 def squared(log_excess: arb) -> arb:
-    """Return an excess that is linear just below a peak of the ratio, where alarms grow as a root."""
+    """Return an excess that is linear below a peak of the ratio, where alarms grow as a root."""
     return (2 * log_excess).expm1()
 
 

@@ -32,14 +32,13 @@ from ..._solvers.line.common_cells import as_count, common_cells
 from ..._solvers.line.rendering import point_expr
 from ..._solvers.spec import ProblemSpec
 from ...errors import NoClosedForm
-from ..goals import Target, straddle
+from ..goals import FIRST_LOG_LEVEL, Target, straddle
 from ..results import Test
 from .closed_forms import by_one_edge, solved, test_with
 from .following import EdgeFollower, squared
 from .rules import RatioRule, disagreement, mixed_test, tie_probability
 
 T = sympy.Symbol("t", real=True)  # the log of the level
-FIRST_LOG_LEVEL = fmpq(1, 7)  # off the round numbers, where ties are
 MAX_CLIMBS = 12  # towards a peak of the ratio; each about squares the distance from it
 # A bracket this narrow shows the shape of the regions: usually, and at worst. The first also holds
 # the digits of a double, so that they need no further search.
