@@ -74,6 +74,8 @@ class RocArc(NamedTuple):
         """Yield points of the parabola, close enough to draw."""
         share, height = self.apex
         count = 1 + int((self.width + self.rise) / LONGEST_CHORD)
+        if math.isinf(self.first.log_level):  # the true slope at 0 is not known, and may be finite
+            count = 1
         for step in range(count + 1):
             u = step / count
             pull = 2 * u * (1 - u)  # the weight of the apex in a Bézier curve

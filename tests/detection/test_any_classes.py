@@ -128,7 +128,10 @@ def test_a_test_pickles():
 
 @pytest.mark.parametrize("question", [detection.roc, detection.auc, detection.minimax])
 def test_classes_that_have_only_estimates_are_refused(question):
-    classes = [sb.MultivariateT([0, 0, 0], eye(3), 5), sb.MultivariateT([1, 1, 0], diag(1, 2, 3), 7)]
+    classes = [
+        sb.MultivariateT([0, 0, 0], eye(3), 5),
+        sb.MultivariateT([1, 1, 0], diag(1, 2, 3), 7),
+    ]
     with pytest.raises(sb.Undecided, match="only estimates"):
         question(sb.Problem(classes))
 

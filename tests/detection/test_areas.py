@@ -149,4 +149,4 @@ def test_the_measurement_of_two_kernel_estimates():
     null, other = rng.normal(size=300), rng.normal(1, 2, size=60)
     classes = [sb.learning.KernelDensity(null, 0.4), sb.learning.KernelDensity(other, 0.3)]
     expected = stats.norm.cdf(np.subtract.outer(other, null) / 0.5).mean()
-    assert float(detection.auc(sb.Problem(classes), "x")) == pytest.approx(expected, rel=1e-14)
+    assert float(auc(sb.Problem(classes), "x")) == pytest.approx(expected, rel=1e-14)
