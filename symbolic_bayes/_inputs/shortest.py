@@ -33,7 +33,7 @@ def shortest_decimals(values: Doubles) -> tuple[np.ndarray, int]:
     >>> shortest_decimals(np.array([0.1, -2.25, 0]))
     (array([2, -45, 0], dtype=object), 20)
     """
-    digits, places, _ = _decimals(values)
+    (digits,), (places,) = decimal_digits(values[None])
     most = places.max(initial=0)
     numerators = digits.astype(object) * POWERS[most - places]
     common = math.gcd(POWERS[most], *numerators)
@@ -56,7 +56,7 @@ def decimal_digits(columns: Doubles) -> tuple[NDArray[np.int64], NDArray[np.int6
     >>> (digits / 10.0**places).tolist()
     [[0.1, -2.25]]
     """
-    sizes = np.abs(columns).max(axis=1, keepdims=True).clip(*SHORT_SIZES)
+    sizes = np.abs(columns).max(axis=1, keepdims=True, initial=0).clip(*SHORT_SIZES)
     short_places = SHORT_DIGITS - 1 - np.floor(np.log10(sizes)).astype(np.int64)
     scales = EXACT_POWERS[short_places]
     whole = np.rint(columns.clip(-sizes, sizes) * scales)

@@ -74,16 +74,17 @@ def _most_likely(
     from ..distributions.parametric.fitting import read_sample
 
     table = data.table
-    for column, values in zip(table.names, table.values.T):
-        with _refusals_begin_with(f"in column {column!r}"):
-            read_sample(family, values)  # here a row still has its number in the whole table
     classes: list[Distribution] = []
     for label, rows in progress(list(zip(data.labels.classes, data.rows)), "classes"):
         parts = []
-        for column, values in zip(table.names, table.values[rows].T):
-            with _refusals_begin_with(f"in column {column!r} of class {label!r}"):
-                parts.append(family.fit(values, **known))
-        classes.append(Independent(parts))
+        for column, values in zip(table.names, table.values.T):
+            try:
+                parts.append(family.fit(values[rows], **known))
+            except InvalidInput as error:
+                with _refusals_begin_with(f"in column {column!r}"):
+                    read_sample(family, values)  # names a bad row by its number in the whole table
+                raise InvalidInput(f"in column {column!r} of class {label!r}, {error}") from None
+        classes.append(Independent(parts) if len(parts) > 1 else parts[0])
     return classes
 
 

@@ -6,14 +6,13 @@ chooses between these, so that unequal spreads are fitted only where the rows as
 
 import enum
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._numerics.arithmetic import log_sum
 from .._numerics.doubles import Doubles
 from .._numerics.progress import progress
 
@@ -85,10 +84,21 @@ class GaussianMixture:
             for k, inverse in enumerate(np.linalg.inv(roots)):
                 white = inverse @ (rows - self.means[k]).T
                 np.einsum("ij,ij->j", white, white, out=squares[k])
-        return (np.log(self.weights) - log_scales)[:, None] - squares / 2
+        squares /= -2
+        squares += (np.log(self.weights) - log_scales)[:, None]
+        return squares
+
+    def e_step(self, rows: Doubles) -> tuple[Doubles, float]:
+        """Return the probability of each class at each row, and the log likelihood."""
+        odds = self.log_joint(rows)
+        top = odds.max(axis=0)
+        odds -= top
+        totals = np.exp(odds, out=odds).sum(axis=0)
+        odds /= totals
+        return odds, float(top.sum() + np.log(totals).sum())
 
     def log_likelihood(self, rows: Doubles) -> float:
-        return float(log_sum(self.log_joint(rows)).sum())
+        return self.e_step(rows)[1]
 
     def score(self, rows: Doubles) -> float:
         """Return Schwarz's criterion, on the scale of a log likelihood: more is better."""
@@ -131,17 +141,16 @@ class MixtureFitter:
                 found.append(self._run_em(best, self.searched, SEARCH_STEPS) or best)
         return max(found, key=lambda mixture: mixture.score(self.searched), default=None)
 
-    def hints_at_freer(self, mixture: GaussianMixture) -> bool:
-        """Whether one EM step to freer covariances passes Akaike's test, and so merits a search."""
-        logs = mixture.log_joint(self.searched)
-        totals = log_sum(logs)
-        memberships = np.exp(logs - totals)
-        for shape in self.shapes(len(logs))[1:]:
-            if freer := self._m_step(memberships, self.searched, shape):
-                gain = freer.log_likelihood(self.searched) - totals.sum()
-                if gain > freer.parameter_count - mixture.parameter_count:
-                    return True
-        return False
+    def freer_than(self, mixture: GaussianMixture) -> Iterator[GaussianMixture]:
+        """Yield nearby mixtures of freer covariances, where one EM step passes Akaike's test."""
+        memberships, likelihood = mixture.e_step(self.searched)
+        for shape in self.shapes(len(memberships))[1:]:
+            freer = self._m_step(memberships, self.searched, shape)
+            if freer is None:
+                continue
+            gain = freer.log_likelihood(self.searched) - likelihood
+            if gain > freer.parameter_count - mixture.parameter_count:
+                yield self._run_em(freer, self.searched, SEARCH_STEPS) or freer
 
     def refined(self, mixture: GaussianMixture, steps: int = MAX_STEPS) -> GaussianMixture:
         """Return the nearest maximum of the likelihood on all the rows."""
@@ -181,12 +190,10 @@ class MixtureFitter:
         """Take EM steps until the likelihood settles; None if a class runs out of rows."""
         mixture, before = start, -math.inf
         for _ in progress(range(steps), "EM steps"):
-            logs = mixture.log_joint(rows)
-            totals = log_sum(logs)
-            likelihood = totals.sum()
+            memberships, likelihood = mixture.e_step(rows)
             if likelihood < before + SETTLED:
                 break
-            following = self._m_step(np.exp(logs - totals), rows, start.shape)
+            following = self._m_step(memberships, rows, start.shape)
             if following is None:
                 return None
             mixture, before = following, likelihood

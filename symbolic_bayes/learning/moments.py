@@ -6,6 +6,7 @@ import numpy as np
 
 from .._inputs.tables import DataTable, Labels, read_table
 from .._inputs.tables.cells import LARGEST_EXACT_INTEGER, FractionColumn
+from .._numerics.caching import cached_property
 from ..distributions.continuous import Normal
 from ..distributions.distribution import Distribution
 from ..distributions.multivariate.normal import MultivariateNormal
@@ -37,11 +38,20 @@ class SampleMoments:
             if not 1 / LARGEST_SIZE < size < LARGEST_SIZE:
                 raise InvalidInput(f"column {name!r} is beyond 1e100 or below 1e-100; rescale it")
         self.is_single = [cells.dtype == np.float32 for cells in table.cells]
-        unit = _unit(table.values)
-        parts = (table.values.T.take(rows, axis=1).T for rows in self.rows)
-        pairs = [_exactly(part, unit) if unit else _in_doubles(part) for part in parts]
-        self.means = [mean for mean, _ in pairs]
-        self.scatters = [scatter for _, scatter in pairs]
+
+    @cached_property
+    def _moments(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        values, unit = self.table.values, _unit(self.table.values)
+        parts = (values.T.take(rows, axis=1).T for rows in self.rows)
+        return [_exactly(part, unit) if unit else _in_doubles(part) for part in parts]
+
+    @property
+    def means(self) -> list[np.ndarray]:
+        return [mean for mean, _ in self._moments]
+
+    @property
+    def scatters(self) -> list[np.ndarray]:
+        return [scatter for _, scatter in self._moments]
 
     def _normal(self, mean: np.ndarray, covariance: np.ndarray, where: str) -> MultivariateNormal:
         """Return a normal class, or name the column that makes its covariance singular."""

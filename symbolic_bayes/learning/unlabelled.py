@@ -83,7 +83,7 @@ def fit_unlabelled(
         )
     table.require_resolved()
     table.require_varying()
-    centre = np.array([math.fsum(column) / len(table) for column in table.values.T])
+    centre = np.array([math.fsum(column.tolist()) / len(table) for column in table.values.T])
     rows = table.values - centre
     if not 1 / LARGEST_SIZE < np.abs(rows).max() < LARGEST_SIZE:
         raise InvalidInput("the spread of the data is beyond 1e100 or below 1e-100; rescale them")
@@ -123,18 +123,17 @@ def _two_classes(fitter: MixtureFitter, level: float) -> tuple[GaussianMixture, 
         if freer is None or not _beats_one_class(freer, fitter, level):
             raise
         return fitter.refined(freer), Model.GAUSSIAN_MIXTURE
-    if not (may_be_freer and fitter.hints_at_freer(plain)):
-        return plain, model
 
     def is_better(mixture: GaussianMixture, rows: Doubles) -> bool:
         lead = mixture.score(rows) - plain.score(rows)
         return mixture.shape is not CovarianceType.ROUND_SHARED and lead > -math.log(level)
 
-    starts = [plain.log_joint(fitter.searched).argmax(axis=0)]
-    freer = fitter.search(2, starts)
-    if freer is None or not is_better(freer, fitter.searched):
+    nearby = fitter.freer_than(plain) if may_be_freer else ()
+    hint = next((own for own in nearby if is_better(own, fitter.searched)), None)
+    if hint is None:
         return plain, model
-    freer = fitter.refined(fitter.search(2, starts + fitter.starts(2)) or freer)
+    starts = [plain.log_joint(fitter.searched).argmax(axis=0), *fitter.starts(2)]
+    freer = fitter.refined(fitter.search(2, starts) or hint)
     return (freer, Model.GAUSSIAN_MIXTURE) if is_better(freer, fitter.rows) else (plain, model)
 
 

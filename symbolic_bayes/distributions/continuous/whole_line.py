@@ -1,9 +1,14 @@
 """The families on the whole line."""
 
+from collections.abc import Sequence
+
 from sympy import Expr, Piecewise, S, atan, beta, cot, exp, log, oo, pi, sqrt
 
 from ..._exact.inverse_tails import BetaIInverse
+from ..._exact.logarithms import with_short_logarithms
+from ..._exact.quantities import Value, to_expr
 from ..._exact.special import BetaI, Phi, PhiInverse
+from ..distribution import Distribution
 from ..family import DensityPiece, Family, Positive, Real
 from ..parametric.keywords import square_of
 
@@ -48,6 +53,18 @@ class Normal(Family):
 
     def _within_family(self, scale: Expr, shift: Expr) -> Family:
         return Normal(scale * self.mean + shift, abs(scale) * self.sd)
+
+    def log_ratio_expr(
+        self, other: Distribution, odds: Value, variables: Sequence[Expr]
+    ) -> Expr | None:
+        if type(self) is not Normal or type(other) is not Normal:
+            return None
+        parts = self.mean, self.sd**2, other.mean, other.sd**2, to_expr(odds)
+        if not all(part.is_Rational for part in parts):  # other numbers are worth tidying
+            return None
+        (x,), (m, u, n, v, factor) = variables, parts
+        constant = (n**2 / v - m**2 / u + log(v / u)) / 2 + log(factor)
+        return (1 / v - 1 / u) / 2 * x**2 + (m / u - n / v) * x + with_short_logarithms(constant)
 
 
 class Laplace(Family):
