@@ -15,7 +15,7 @@ SCRAMBLINGS = 32
 FIRST_POINTS = 256  # for each scrambling
 MAX_WORK = 4e9  # points times their cost: about a minute
 WISH_WORK = 4e7
-LONG_WORK = 5e8  # from which the points grow by a quarter at most
+LONG_WORK = 6e7  # from which the points grow by a quarter at most
 # In more dimensions Sobol points are slow to scramble and no better than random ones.
 MAX_SOBOL_DIMENSION = 500
 FIRST_WIDE_POINTS, MAX_WIDE_WORK = 16, 3e8
@@ -90,7 +90,7 @@ def average(
             spread = _deviation(sums) / count / math.sqrt(SCRAMBLINGS)
             error = math.hypot(STOPPING_BIAS * spread, bound / points)
             fresh = count  # doubling keeps the balance of the points
-            if points * cost > LONG_WORK:  # but would waste seconds
+            if points * cost > LONG_WORK:  # but would waste up to half the time
                 fresh = 1 << max(count.bit_length() - 3, 0)
             is_met = goal.is_met(mean, error)
             wanted = goal.wish * abs(goal.offset + mean) if is_met else goal.at(mean)

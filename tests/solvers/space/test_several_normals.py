@@ -14,6 +14,7 @@ from symbolic_bayes._numerics import precision
 from symbolic_bayes._solvers.space.methods import several_normals
 from symbolic_bayes._solvers.space.methods.method import settled_digits
 from symbolic_bayes._solvers.space.methods.several_normals import SeveralNormals
+from tests.benchmarks import survey_inversion
 from tests.oracles.digits import assert_digits
 
 TILTED, LEANING = Matrix([[2, 1], [1, 3]]), Matrix([[2, -1], [-1, 1]])
@@ -187,3 +188,38 @@ def test_repeated_observations_of_three_normals():
     laws = [sb.Normal(0, 1), sb.Normal(1, 1.5), sb.Normal(2, 0.8)]
     listed = Problem([sb.Independent([law] * 5) for law in laws])
     assert_digits(Problem(laws).repeated(5).error_value(11), listed.error_value(13), 10)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scale", [1, TINY], ids=["overlapping", "nearly equal"])
+def test_the_confusion_of_four_classes_agrees_with_the_exact_plane(scale):
+    rows = [*PLANES["overlapping"], ([2, 2], diag(1, 2))]
+    rows = [(scale * Matrix(m), (1 - scale) * eye(2) + scale * Matrix(s)) for m, s in rows]
+    solution = normals(rows).solution
+    method = SeveralNormals(solution.spec.classes, solution.rule)
+    with precision(80):
+        for entry in np.ndindex(4, 4):
+            weights = solution.rule.single(*entry)
+            assert method.enclose(weights, 10).overlaps(solution.method.enclose(weights, 24))
+
+
+@pytest.mark.slow
+def test_the_confusion_of_four_classes_in_space_has_rows_that_add_to_one():
+    confusion = np.array(sympy.N(normals(in_space(4, 10)).confusion), float)
+    assert confusion.sum(axis=1) == pytest.approx(1, abs=1e-7)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("seed", "entry"),
+    [(410009, (2, 1)), (410029, (1, 2))],
+    ids=["a kink at the edge of a cell", "large exponents that cancel"],
+)
+def test_the_radius_of_an_entry_covers_its_error(seed, entry):
+    rng = np.random.default_rng(seed)
+    drawn = survey_inversion.draw(rng, survey_inversion.KINDS[seed % 7], 3, 2)
+    group = survey_inversion.group_of(MultivariateNormal, *drawn)
+    weights = group.rule.single(*entry)
+    with precision(128):
+        found = SeveralNormals(group.classes, group.rule).enclose_quickly(weights, 35)
+        assert found.overlaps(group.method.enclose(weights, 56))

@@ -26,7 +26,7 @@ PILOT_POINTS = 1 << 13  # that fit the coefficients; they are then discarded, so
 # In the units of ``sobol.MAX_WORK``. Less than a fifth of a second is not worth saving.
 TRIPLE_WORK, LEAST_WORK = 3e5, 1e7
 NORMAL_SPEED = 1.75  # normal classes do so many times the usual work in a minute
-SPARE_BITS = 5  # the exact terms are found to a small part of the standard error
+SPARE_BITS = 3  # the exact terms are found to a small part of the standard error
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from sympy.core.relational import Relational
 from ...._exact import matrices
 from ...._exact.forms import power
 from ...._exact.quantities import INFINITY, guarded, sign, to_expr
-from ....distributions.continuous import Normal
 from ....distributions.distribution import Distribution
 from ....distributions.independent import Independent
 from ....distributions.mixtures import Mixture
@@ -22,6 +21,7 @@ from ....distributions.univariate import Univariate
 from ....errors import NoClosedForm
 from ...line.events import probability_of
 from ..patterns.blocks import independent_coordinates
+from ..reduction import as_elliptical
 from .event import Event, QuadraticFunction, cells_of, put_in
 from .numerical import integrated, require_integrable, summed
 from .plane import plane_probability
@@ -59,18 +59,6 @@ def probability(event: Event, law: Distribution) -> Expr:
     if isinstance(law, Independent) and law.discrete_axes:
         return summed(event.written_out(), law, probability)
     return integrated(event.written_out(), law)
-
-
-def as_elliptical(law: Distribution) -> Elliptical | None:
-    """Return a class as an elliptical one if it is, as independent normal coordinates are."""
-    if isinstance(law, Elliptical):
-        return law
-    parts = law.components if isinstance(law, Independent) else [law]
-    normals = [part for part in parts if isinstance(part, Normal)]
-    if len(normals) < len(parts):
-        return None
-    variances = sympy.diag(*(part.sd**2 for part in normals))
-    return MultivariateNormal([part.mean for part in normals], variances)
 
 
 def projected(law: Elliptical, slopes: np.ndarray) -> Univariate:

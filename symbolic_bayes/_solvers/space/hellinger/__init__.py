@@ -4,9 +4,11 @@ With g_i the weighted densities, H(s) is the integral of the product of g_i**s_i
 add to 1 (Le Cam 1986). At real s it gives the Chernoff and Bhattacharyya bounds. At complex s it
 gives the error, by an integral whose dimension depends on the number of classes and not on x.
 
-Several normals go through ``normal``, ``inversion``, ``rays`` and ``series``. For two products,
-``coordinate`` has each coordinate's transform, from ``nodes`` or ``counts``, and ``product`` asks
-for integrals on a ``saddle`` line. ``integral`` takes each by ``atoms``, by a ``windowed`` sum with
-its ``echoes``, or between ``majorants`` from a ``sieve``. Counts that are only slightly blurred by
-continuous coordinates go through ``feeble``.
+Several normals go through ``normal``, ``kernels``, ``inversion``, ``rays`` and ``series``, and
+their matrix through ``confusion``.
+
+For two products, ``coordinate`` has each coordinate's transform, from ``nodes`` or ``counts``, and
+``product`` asks for integrals on a ``saddle`` line. ``integral`` takes each by ``atoms``, by a
+``windowed`` sum with its ``echoes``, or between ``majorants`` from a ``sieve``. Counts beside
+continuous coordinates that hardly tell the classes apart go through ``feeble``.
 """

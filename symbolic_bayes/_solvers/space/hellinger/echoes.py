@@ -19,7 +19,7 @@ from .saddle import SaddleLine
 DEAD = 4.0  # a frequency times a deviation, at which a normal transform is under 1e-3
 ECHO_SEEN = 8  # a window so many times longer than a coordinate's first trough has seen its echo
 FULL_ECHO = 1 / 4  # of the most that the atoms could give together
-UNBLURRED = 1 / 2  # continuous coordinates that leave so much of |M| are too weak to blur atoms
+UNSMOOTHED = 1 / 2  # continuous coordinates that leave so much of |M| do not smooth atoms out
 SCAN_REACH, MAX_SCAN = 64, 1 << 19  # in windows, and in frequencies
 
 
@@ -43,7 +43,7 @@ class Echoes:
         if not with_atoms:
             return
         ceiling, in_phase = (self._ceiling(own, first)[0] for own in (line.coordinates, with_atoms))
-        if height >= FULL_ECHO * in_phase and (are_atoms_listed or ceiling < UNBLURRED):
+        if height >= FULL_ECHO * in_phase and (are_atoms_listed or ceiling < UNSMOOTHED):
             return
         self._unseen = 1.0
         if are_atoms_listed:
@@ -54,7 +54,7 @@ class Echoes:
     def _of_continuous(self, reach: float) -> float:
         """Bound the first echo of each continuous coordinate that the window misses.
 
-        Coordinates that are together too weak to have died within it only blur what it has seen.
+        Coordinates that are together too weak to have died within it only damp what it has seen.
         """
         line, variance, missed = self.line, 0.0, []
         variances = {part: part.weighing(line.centre).variance for part in line.coordinates}

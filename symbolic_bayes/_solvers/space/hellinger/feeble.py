@@ -1,8 +1,8 @@
 """Counts that can be listed, beside continuous coordinates that are nearly useless.
 
-Those blur each atom by so little that the transform dies only at a huge frequency. But an atom
-further from the level than the blur counts whole or not at all, and each of the few that are nearer
-needs only the law of the continuous coordinates, on their own scale.
+Those spread each atom so little that the transform dies only at a huge frequency. But an atom
+further from the level than that spread counts whole or not at all, and each of the few that are
+nearer needs only the law of the continuous coordinates, on their own scale.
 """
 
 import math
@@ -16,7 +16,7 @@ from .coordinate import Coordinate, moments_of, shared_mass
 from .integral import TiltedSum
 from .saddle import DEPTH, DEVIATIONS, SaddleLine
 
-FEEBLE = 1e-3  # of the whole deviation; a window can follow a wider blur
+FEEBLE = 1e-3  # of the whole deviation; a window can follow a wider spread
 MAX_NEAR = 40  # atoms, each of which takes two inversions
 HALVINGS = 6  # of the exponent in Chernoff's bound, from that which suits a normal law
 
@@ -32,11 +32,11 @@ def beside_feeble(
     variance = sum(part.count * part.weighing(c).variance for part in continuous)
     if not 0 < variance < FEEBLE**2 * line.moments.variance or tilted.counts is None:
         return None
-    atoms, blur = tilted.counts, _range_of(continuous, math.sqrt(variance))
+    atoms, spread = tilted.counts, _range_of(continuous, math.sqrt(variance))
     drift = atoms.drift(line, [part for part in line.coordinates if part.is_atomic])
     gaps = line.level - atoms.first.levels
-    is_near = np.abs(gaps) <= blur + drift
-    if not math.isfinite(blur) or is_near.sum() > MAX_NEAR:
+    is_near = np.abs(gaps) <= spread + drift
+    if not math.isfinite(spread) or is_near.sum() > MAX_NEAR:
         return None
     found = arb(0)
     for pole in line.poles:

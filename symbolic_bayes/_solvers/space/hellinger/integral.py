@@ -90,7 +90,7 @@ class ProductIntegral:
 
     def __init__(self, line: SaddleLine, tilted: TiltedSum) -> None:
         self.line, self.tilted = line, tilted
-        self._bounds = arb(0.5, 0.5) * arb(line.log_bound + 1).exp()
+        self._bounds = line.chernoff_bounds
         self._reach, self._is_at_rounding = 0.0, False
         self._of_halves: arb | None = None
         self._tied = arb(0)
@@ -113,7 +113,7 @@ class ProductIntegral:
         if is_atomic:
             return self._of_many_atoms(accuracy, max_work)
         if atoms is None and any(len(part.atoms.levels) for part in line.coordinates):
-            if not self._windows.can_blur(max_work):
+            if not self._windows.can_settle(max_work):
                 return self._narrow(accuracy, max_work)
             found = self._windows.enclose(accuracy, FIRST_WORK * max_work)
             is_final = self._windows.is_at_rounding or _is_within(found, max(accuracy, ROUNDED))

@@ -1,16 +1,9 @@
-"""The one inversion integral: H(s) over a product of some of the exponents, up the plane c + i t.
-
-With m exponents that move, and t adding to 0 over them, the integral over (2 pi)**(m - 1) is
-
-- for the kernel 1/(s_1 ... s_m) with each c_i > 0, the integral of the least of the g_i;
-- for the same with c_1 > 1 and the other c_i < 0, that of the excess of g_1 over all the others;
-- for a kernel with no s_j, the mass of the set where g_l is above g_j for each c_l > 0, and below
-  it for each c_l < 0. The mass is that of a further class, whose exponent is fixed at 1.
+"""The one inversion integral: H(s) times one of the ``kernels``, up the plane c + i t.
 
 c is the saddle point, where nothing cancels, so the accuracy is relative however small the result.
-t is taken in polar coordinates. The radial integral is that of ``rays``. The directions are split
-by the signs of the t_i, which is where the radial integral is not smooth, into cells that are
-products of two simplices, and are integrated adaptively.
+t adds to 0, and is taken in polar coordinates. The radial integral is that of ``rays``. The
+directions are split by the signs of the t_i, which is where the radial integral is not smooth, into
+cells that are products of two simplices, and are integrated adaptively.
 """
 
 import itertools
@@ -24,17 +17,19 @@ from ...._numerics.caching import cached_property
 from ...._numerics.cubature import Cubature
 from ...._numerics.doubles import Complexes, Doubles, Indices
 from ....errors import TooFewDigits
+from .kernels import Poles
 from .normal import NormalTilt, NormalTransform
 from .rays import integrate_rays
 
 MAX_NEWTON_STEPS = 200
 MAX_HALVINGS = 200  # of a step; a class may be thinner than another by any factor
 SADDLE_TOLERANCE = 1e-3  # in the log of the integrand; any point near the saddle serves as well
-RAYS_AT_ONCE = 1 << 11  # divided by the cost of a value, this keeps the arrays in the cache
+RAYS_AT_ONCE = 144  # this keeps the arrays in the cache
+MAX_ENTRIES = 1 << 20  # of the matrices that are diagonalised at once
 WIDE_PEAK = 1.0  # a peak at the edge of a cell needs no crowding of the directions if it is so wide
 LEAST_CROWDING, MAX_CROWDING = 0.01, 18.0  # from next to none, to the spacing of doubles
-TILT_WORK = 4000
-OVERHEAD = 12  # the kernel and the exponential, in the units of ``NormalTilt.cost``
+TILT_WORK = 6000
+OVERHEAD, KERNEL_COST = 4, 0.6  # of a value and of each kernel, in the units of ``NormalTilt.cost``
 
 
 class Effort(NamedTuple):
@@ -47,56 +42,42 @@ class Effort(NamedTuple):
 # By the number of exponents that move. With four, the directions are a surface, and cost far more.
 EFFORTS = {2: Effort(6, 1e-15), 3: Effort(20, 1e-15), 4: Effort(12, 1e-11)}
 MAX_CLASSES = max(EFFORTS)
-
-
-class Poles(NamedTuple):
-    """One over the product of signs[i] * s_i, leaving out those of sign 0.
-
-    The first ``fixed`` exponents, one or none, stay at 1.
-    """
-
-    signs: tuple[int, ...]
-    fixed: int
-
-    @classmethod
-    def of_minimum(cls, count: int) -> "Poles":
-        """Return the kernel for the integral of the least of so many weighted densities."""
-        return cls((1,) * count, 0)
-
-    @classmethod
-    def of_excess(cls, rivals: int) -> "Poles":
-        """Return the kernel for the integral of max(0, g_0 - the largest of so many rivals)."""
-        return cls((1, *[-1] * rivals), 0)
-
-    @classmethod
-    def of_region(cls, above: int, below: int) -> "Poles":
-        """Return the kernel for a mass of class 0, where class 1 is beaten by some and beats some.
-
-        The classes that beat it come next, and then those that it beats.
-        """
-        return cls((0, 0, *[1] * above, *[-1] * below), 1)
+ROUGH_ACCURACY, ROUGH_BITS = 1e-9, 26  # of a ray that takes half the work, and what that gives
 
 
 class Inversion:
-    """One such integral. It starts as a bound, and each ``refine`` narrows it."""
+    """Such an integral for each kernel. It starts as a bound, and each ``refine`` narrows it."""
 
-    def __init__(self, transform: NormalTransform, kernel: Poles) -> None:
+    def __init__(self, transform: NormalTransform, kernel: Poles, is_rough: bool) -> None:
+        self.kernel, self.is_rough = kernel, is_rough
         self.signs, self.fixed = np.array(kernel.signs), kernel.fixed
         self.poles = np.flatnonzero(self.signs)
         self.moving = len(self.signs) - kernel.fixed
         self.is_zero = False
-        self.work = 0  # operations so far, in the units of ``NormalTilt.cost``
+        self.work = 0.0  # operations so far, in the units of ``NormalTilt.cost``
         with np.errstate(all="ignore"):
             self.centre, self.tilt = self._saddle(transform)
-        self._cubature: Cubature | None = None
+        self.cubature: Cubature | None = None
 
     def _log_height(self, exponents: Doubles, tilt: NormalTilt) -> float:
         return tilt.log_value - float(np.log(np.abs(exponents[self.poles])).sum())
 
+    @property
+    def _basis(self) -> Doubles:
+        """Rows that span the directions in which the exponents move."""
+        identity = np.eye(len(self.signs))
+        return identity[self.fixed + 1 :] - identity[self.fixed]
+
+    def _derivatives(self, exponents: Doubles, tilt: NormalTilt) -> tuple[Doubles, Doubles]:
+        """Return the gradient and the Hessian of the log of the integrand, in that basis."""
+        basis, inverses = self._basis, np.zeros(len(exponents))
+        inverses[self.poles] = 1 / exponents[self.poles]
+        hessian = basis @ (tilt.hessian + np.diag(inverses**2)) @ basis.T
+        return basis @ (tilt.gradient - inverses), hessian
+
     def _saddle(self, transform: NormalTransform) -> tuple[Doubles, NormalTilt]:
         """Minimise the integrand over real exponents, by Newton's method: its log is convex."""
-        identity = np.eye(len(self.signs))
-        basis = identity[self.fixed + 1 :] - identity[self.fixed]
+        identity, basis = np.eye(len(self.signs)), self._basis
         is_minimum = bool((self.signs > 0).all())
         if is_minimum:
             origin, step = np.zeros(self.moving), self.signs / self.moving
@@ -112,9 +93,7 @@ class Inversion:
             if not is_minimum and tilt.is_negative(centre - origin):
                 self.is_zero = True  # the log ratios cannot all have the signs that the region asks
                 break
-            inverses = np.where(self.signs != 0, 1 / centre, 0)
-            gradient = basis @ (tilt.gradient - inverses)
-            hessian = basis @ (tilt.hessian + np.diag(inverses**2)) @ basis.T
+            gradient, hessian = self._derivatives(centre, tilt)
             if not (hessian.diagonal() > 0).all():  # rounding hides how these classes differ
                 break
             scales = np.sqrt(hessian.diagonal())
@@ -151,8 +130,12 @@ class Inversion:
 
     @property
     def log_size(self) -> float:
-        """Very roughly the log of the integral: that of the integrand at the saddle."""
-        return self._log_height(self.centre, self.tilt)
+        """Roughly the log of the integral, by Laplace's method."""
+        if self.is_zero:
+            return -math.inf
+        _, hessian = self._derivatives(self.centre, self.tilt)
+        log_volume = float(np.linalg.slogdet(math.tau * hessian).logabsdet) / 2
+        return self._log_height(self.centre, self.tilt) - log_volume
 
     @property
     def depths(self) -> Doubles:
@@ -164,41 +147,23 @@ class Inversion:
         variances = covariance.diagonal() - 2 * covariance[winner] + covariance[winner, winner]
         return (np.abs(self.centre) * np.sqrt(np.abs(variances)))[self.poles]
 
-    @property
-    def is_started(self) -> bool:
-        """Whether ``ball`` rests on the integral, and not only on the bound."""
-        return self._cubature is not None
-
-    @property
-    def ball(self) -> arb:
-        """The integral. Once it is started, the radius is an estimate."""
-        if self._cubature is None or not math.isfinite(self._cubature.error):
-            return self.bound * arb(0.5, 0.5)
-        return arb(self._cubature.value, self._cubature.error) * self._unit
-
-    @property
-    def reducible_error(self) -> arb:
-        """The part of the radius that refining can remove."""
-        if self._cubature is None:
-            return self.bound if self.moving <= MAX_CLASSES else arb(0)
-        if not math.isfinite(self._cubature.error):
-            return arb(0)
-        return self._cubature.reducible_error * self._unit
+    def term(self, place: int = 0, factor: arb | int = 1) -> "InversionTerm":
+        """Return a multiple of the integral for one of the kernels."""
+        return InversionTerm(self, place, factor)
 
     def refine(self) -> None:
         """Start the integral, or halve its worst panels."""
         with np.errstate(all="ignore"):
-            if self._cubature is None:
-                order = EFFORTS[self.moving].order
-                self._cubature = Cubature(self._integrand, len(self._cells), self.moving - 2, order)
+            if self.cubature is None:
+                shape = len(self._cells), self.moving - 2
+                self.cubature = Cubature(self._integrand, *shape, EFFORTS[self.moving].order)
             else:
-                self._cubature.refine()
+                self.cubature.refine()
 
-    @property
-    def _unit(self) -> arb:
-        """The integrand at the saddle over (2 pi)**(m - 1), doubled for the conjugate cells."""
-        kernel = math.prod(arb(abs(float(c))) for c in self.centre[self.poles])
-        return 2 * arb(self.tilt.log_value).exp() / kernel / (2 * arb.pi()) ** (self.moving - 1)
+    def unit(self, place: int) -> arb:
+        """Return an integrand at the saddle over (2 pi)**(m - 1), doubled for conjugate cells."""
+        height = arb(self.tilt.log_value).exp() / self.kernel.divisor(self.centre, place)
+        return 2 * height / (2 * arb.pi()) ** (self.moving - 1)
 
     @cached_property
     def _cells(self) -> list[tuple[list[int], list[int]]]:
@@ -235,27 +200,72 @@ class Inversion:
             down, down_jacobians = _on_simplex(points[rows, len(positive) - 1 :], self._crowding)
             directions[np.ix_(rows, positive)], directions[np.ix_(rows, negative)] = up, -down
             jacobians[rows] = up_jacobians * down_jacobians
-        batches = math.ceil(len(cells) * self.tilt.cost / RAYS_AT_ONCE)
-        parts = np.array_split(directions, min(batches, len(cells)))
-        values, errors = np.concatenate([self._radial(part) for part in parts], axis=1)
+        at_once = min(RAYS_AT_ONCE, MAX_ENTRIES / self.tilt.curvatures[0].size)
+        parts = np.array_split(directions, math.ceil(len(cells) / at_once))
+        values, errors = np.concatenate([self._radial(part) for part in parts], axis=-1)
         return values * jacobians, errors * jacobians
 
     def _radial(self, directions: Doubles) -> Doubles:
-        """Integrate along t = r * direction. Return a row of real parts, and one of errors."""
+        """Integrate along t = r * direction. Return the real parts, and their errors."""
         tilt, power = self.tilt, self.moving - 2
+        accuracy = ROUGH_ACCURACY if self.is_rough else EFFORTS[self.moving].accuracy
         lines, rates = tilt.along(directions), directions[:, self.poles] / self.centre[self.poles]
 
-        def log_integrand(rows: Indices, u: Complexes) -> Complexes:
-            self.work += u.size * (tilt.cost + OVERHEAD)
-            factors = (1 + rates[rows, :, None] * u[:, None]).prod(axis=1)
-            return lines.log_ratio(rows, u) - np.log(np.abs(factors)) - 1j * np.angle(factors)
+        def kernels(rows: Indices, u: Complexes) -> Complexes:
+            self.work += u.size * (tilt.cost + OVERHEAD + KERNEL_COST * self.kernel.count)
+            return self.kernel.ratios(self.centre, directions[rows].T, u)
 
         variances = np.einsum("ni,ij,nj->n", directions, tilt.hessian, directions)
         widths = 1 / np.sqrt(np.abs(variances) + np.square(rates).sum(axis=1))
-        found = integrate_rays(log_integrand, widths / 2, power, EFFORTS[self.moving].accuracy)
+        found = integrate_rays(lines.log_ratio, kernels, widths / 2, power, accuracy)
         rounding = found.sizes * (np.abs(self.centre) @ tilt.rounding)
         rounding += found.moments * (np.abs(directions) @ tilt.rounding)
         return np.array([(found.values / 1j ** (power + 1)).real, found.errors + rounding])
+
+
+class InversionTerm(NamedTuple):
+    """A multiple of the integral for one kernel, as a term of a ``series``."""
+
+    inversion: Inversion
+    place: int
+    factor: arb | int
+
+    @property
+    def work(self) -> float:
+        return self.inversion.work
+
+    @property
+    def is_started(self) -> bool:
+        return self.inversion.cubature is not None
+
+    @property
+    def bound(self) -> arb:
+        """Chernoff's upper bound."""
+        return self.factor * self.inversion.bound
+
+    @property
+    def ball(self) -> arb:
+        """Once the integral is started, the radius is an estimate."""
+        cubature = self.inversion.cubature
+        if cubature is None or not math.isfinite(cubature.error[self.place]):
+            return self.bound * arb(0.5, 0.5)
+        return arb(cubature.value[self.place], cubature.error[self.place]) * self._unit
+
+    @property
+    def reducible_error(self) -> arb:
+        cubature = self.inversion.cubature
+        if cubature is None and self.inversion.moving <= MAX_CLASSES:
+            return self.bound
+        if cubature is None or not math.isfinite(cubature.error[self.place]):
+            return arb(0)
+        return float(cubature.reducible_error[self.place]) * self._unit
+
+    def refine(self) -> None:
+        self.inversion.refine()
+
+    @property
+    def _unit(self) -> arb:
+        return self.factor * self.inversion.unit(self.place)
 
 
 def _on_simplex(points: Doubles, crowding: float) -> tuple[Doubles, Doubles]:

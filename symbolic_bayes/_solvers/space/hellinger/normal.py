@@ -18,6 +18,8 @@ from ..standardising import location_error, rounding_error, standardised
 
 MAX_ROUNDING = 1e-13  # in standard deviations; a class that doubles move further is standardised
 MARGIN = 1e4  # times the rounding, for a sign to be sure
+CANCELLING_MARGIN = 4  # on the rounding; exponents of both signs were seen to double it
+FACTORS_AT_ONCE = 8  # each rough angle is off by up to 0.34, and their sum must be within pi
 
 
 class NormalTransform:
@@ -53,6 +55,8 @@ class NormalTransform:
             + self.shape_errors * (squares + (spreads - squares) / math.sqrt(len(root)))
             + self.location_errors * np.sqrt(squares + 1)
         )
+        if exponents.min() < 0:
+            rounding *= CANCELLING_MARGIN
         constants = log_heights - squares / 2
         slopes, curvatures = -_applied(maps.mT, residuals), maps.mT @ maps
         return NormalTilt(float(exponents @ constants), constants, slopes, curvatures, rounding)
@@ -90,10 +94,10 @@ class NormalTilt:
         return self.slopes @ self.slopes.T + flat @ flat.T / 2
 
     @property
-    def cost(self) -> int:
+    def cost(self) -> float:
         """About the operations that one value along a line takes."""
         dimension = self.slopes.shape[1]
-        return dimension + dimension**3 // 1000  # the second term is a share of the eigenvalues
+        return 0.6 * dimension + dimension**2 / 45  # the second term is a share of the eigenvalues
 
     def along(self, directions: Doubles) -> "NormalLines":
         """Return the transform along each row of directions, whose entries add to 0."""
@@ -125,12 +129,28 @@ class NormalLines:
     eigenvalues: Doubles
 
     def log_ratio(self, rows: Indices, u: Complexes) -> Complexes:
-        """Return log(H(c + u * direction)/H(c)) on some of the lines, with a row of u for each."""
-        # Real arithmetic is several times quicker than NumPy's complex logarithm and division.
-        eigenvalues = self.eigenvalues[rows, :, None]
-        real, imaginary = 1 + eigenvalues * u.real[:, None], eigenvalues * u.imag[:, None]
-        norms = real * real + imaginary * imaginary
-        logs = np.log(norms).sum(axis=1) / 2 + 1j * np.arctan2(imaginary, real).sum(axis=1)
-        ratios = self.squared_slopes[rows, :, None] / norms
-        quotients = (ratios * real).sum(axis=1) - 1j * (ratios * imaginary).sum(axis=1)
-        return u * self.constants[rows, None] + (u * u * quotients - logs) / 2
+        """Return log(H(c + u * direction)/H(c)) on some lines, with a column of u for each.
+
+        Every u is above the real axis.
+        """
+        logs, quotients = np.zeros((2, *u.shape), complex)
+        for first in range(0, self.eigenvalues.shape[1], FACTORS_AT_ONCE):
+            own = slice(first, first + FACTORS_AT_ONCE)
+            eigenvalues = self.eigenvalues[rows, own].T.copy()
+            factors = 1 + eigenvalues[:, None] * u
+            quotients += (self.squared_slopes[rows, own].T.copy()[:, None] / factors).sum(axis=0)
+            logs += _sum_of_logs(factors, np.sign(eigenvalues))
+        return u * self.constants[rows] + (u * u * quotients - logs) / 2
+
+
+def _sum_of_logs(factors: Complexes, sides: Doubles) -> Complexes:
+    """Add principal logs along the first axis, given the signs of the imaginary parts.
+
+    Arctangents are slow, so only that of the product is taken. Its branch is the one nearest to the
+    sum of the rough angles (1 - cos) * pi/2.
+    """
+    product, cosines = factors.prod(axis=0), factors.real / np.abs(factors)
+    rough = (sides.sum(axis=0) - np.einsum("kr,knr->nr", sides, cosines)) * (math.pi / 2)
+    angles = np.angle(product)
+    angles += math.tau * np.rint((rough - angles) / math.tau)
+    return np.log(np.abs(product)) + 1j * angles

@@ -121,6 +121,11 @@ class SaddleLine:
         return self.moments.log_value - self.centre * self.level
 
     @property
+    def chernoff_bounds(self) -> arb:
+        """The ball from 0 to that bound, times e to cover its rounding."""
+        return arb(0.5, 0.5) * arb(self.log_bound + 1).exp()
+
+    @property
     def share_of_bound(self) -> float:
         """Roughly the integral over that bound, by Laplace's method."""
         distances = math.prod(abs(self.centre - pole) for pole in self.poles)

@@ -9,11 +9,13 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from ...._numerics import arb, has_bits
+from ...._numerics import arb, bits_for, has_bits
+from ...._numerics.progress import Progress
 
 Subset = tuple[int, ...]
 # Operations, of which about 4e7 take a second: for a display, and for stated digits.
-QUICK_WORK, MAX_WORK = 8e7, 3.5e8
+QUICK_WORK, MAX_WORK = 6e7, 2.5e8
+SHOWN_DIGITS, BRIEF_WORK = 6, 1.5e7  # once a display has so many digits, it gets only this work
 WORST_SHARE = 1 / 4  # terms with at least this share of the largest error are refined together
 FLOOR_SHARE = 1 / 8  # refining stops at this share of the error that it cannot remove
 
@@ -22,7 +24,7 @@ class SeriesTerm(Protocol):
     """A number that is not negative. It starts as a bound, and each ``refine`` narrows it."""
 
     @property
-    def work(self) -> int:
+    def work(self) -> float:
         """The operations spent so far."""
 
     @property
@@ -64,6 +66,11 @@ class Subseries:
         """The term of the subset, if it has been built."""
         return self.terms.get(self.subset)
 
+    @property
+    def work(self) -> float:
+        """The operations spent on that term."""
+        return 0.0 if self.term is None else self.term.work
+
     def _bound(self) -> arb:
         """Return the least bound known for the subset, or for it less one class."""
         smaller = itertools.combinations(self.subset, max(len(self.subset) - 1, 0))
@@ -79,50 +86,72 @@ class Subseries:
         is_stuck = term is not None and not term.is_started and term.reducible_error == 0
         return share * arb(0.5, 0.5), arb(0) if is_stuck else abs(share)
 
-    def refine(self) -> list["Subseries"]:
-        """Bound the term, start it, or narrow it. Return any branches that this opens."""
-        if (term := self.term) is None:
-            self.terms[self.subset] = self.make(self.subset)
-            return []
-        if self.is_open or not term.is_started:
-            term.refine()
-        if self.is_open:
-            return []
-        self.is_open = True
-        return [
-            Subseries(
-                -self.weight, (*self.subset, added), self.later[k + 1 :], self.terms, self.make
-            )
-            for k, added in enumerate(self.later)
-        ]
+    def refine(self, branches: list["Subseries"]) -> float:
+        """Bound the term, start it, or narrow it, and return the work that this takes.
+
+        Any branches that it opens are added to the list.
+        """
+        if self.term is None:
+            made = self.terms[self.subset] = self.make(self.subset)
+            return 0.0 if made.is_started else made.work  # another sum may have started it
+        before = self.work
+        if self.is_open or not self.term.is_started:
+            self.term.refine()
+        if not self.is_open:
+            self.is_open = True
+            for k, added in enumerate(self.later):
+                subset, later = (*self.subset, added), self.later[k + 1 :]
+                branches.append(Subseries(-self.weight, subset, later, self.terms, self.make))
+        return self.work - before
 
 
 def summed(constant: arb, roots: list[Subseries], bits: int, max_work: float) -> arb:
-    """Return a constant plus some branches, to so many bits or as many as the work allows."""
+    """Return a constant plus some branches, to so many bits or as many as the work allows.
+
+    Sums share terms, so a term that has had all that work already is left as it is.
+    """
+    branches, spent = _known_branches(roots), 0.0
+    with Progress("inversion") as bar:
+        while True:
+            states = [branch.state() for branch in branches]
+            total = sum((share for share, _ in states), constant)
+            floor = (total.rad() - sum((error for _, error in states), arb(0))).mid()
+            allowed = _allowed_work(total, floor, bits, max_work)
+            errors = {
+                branch: error.upper()
+                for branch, (_, error) in zip(branches, states)
+                if not (branch.is_open and branch.work >= allowed)
+            }
+            reducible = sum(errors.values(), arb(0)).upper()
+            is_stuck = not reducible > FLOOR_SHARE * abs(total.rad() - reducible)
+            if has_bits(total, bits) or is_stuck or spent >= allowed:
+                return total
+            threshold = (WORST_SHARE * max(errors.values())).lower()
+            for branch, error in errors.items():
+                if error >= threshold and spent < allowed:
+                    spent += branch.refine(branches)
+                    bar.advance()
+
+
+def _known_branches(roots: list[Subseries]) -> list[Subseries]:
+    """Bound each root, and open all the branches that an earlier sum has started."""
     branches = list(roots)
     for root in roots:
         if root.term is None:
-            root.refine()
-    for branch in branches:  # what an earlier sum has found costs nothing; the list grows meanwhile
+            root.refine(branches)
+    for branch in branches:  # the list grows meanwhile
         if branch.term is not None and branch.term.is_started:
-            branches += branch.refine()
-    while True:
-        states = [branch.state() for branch in branches]
-        total = sum((share for share, _ in states), constant)
-        errors = [error.upper() for _, error in states]
-        reducible = sum(errors, arb(0)).upper()
-        floor = (total.rad() - reducible).mid()
-        if has_bits(total, bits) or not reducible > FLOOR_SHARE * abs(floor):
-            return total
-        is_hopeless = floor > abs(total).upper() * arb(2) ** (2 - bits)
-        work_left = min(QUICK_WORK, max_work) if is_hopeless else max_work
-        work_left -= sum(branch.term.work for branch in branches if branch.term)
-        if work_left <= 0:
-            return total
-        threshold = (WORST_SHARE * max(errors)).lower()
-        for branch in [branch for branch, error in zip(branches, errors) if error >= threshold]:
-            before = branch.term.work if branch.term else 0
-            branches += branch.refine()
-            work_left -= branch.terms[branch.subset].work - before
-            if work_left <= 0:
-                break
+            branch.refine(branches)
+    return branches
+
+
+def _allowed_work(total: arb, floor: arb, bits: int, max_work: float) -> float:
+    """Return the work that a sum deserves, given the error that no refining can remove.
+
+    Digits that cannot be had are pursued only as far as those of a display.
+    """
+    is_hopeless = floor > abs(total).upper() * arb(2) ** (2 - bits)
+    if max_work > QUICK_WORK and not is_hopeless:
+        return max_work
+    is_enough = has_bits(total, bits_for(SHOWN_DIGITS))
+    return min(max_work, BRIEF_WORK if is_enough else QUICK_WORK)

@@ -18,7 +18,7 @@ from .saddle import SPARE_STEP, SaddleLine
 FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
 ROUGH = 1e-6  # an accuracy that a shorter first window gives, with no care for rounding
 NOISE = 4  # times the last change, where the echoes of counts make the changes erratic
-BLURRED = 8  # a reach times a deviation, from which a window ends where a normal transform does
+DIES_BY = 8  # a reach times a deviation, from which a window ends where a normal transform does
 WORK_OF_A_FREQUENCY, WORK_OF_A_DIRECT_SUM = 2, 1 / 16  # in nodes
 FREE_WORK = 10_000  # for each coordinate; less than compiling its densities costs
 
@@ -79,7 +79,7 @@ class WindowedSum:
 
     def __init__(self, line: SaddleLine, atoms: Atoms | None, windows: Windows) -> None:
         self.line, self.atoms, self.windows = line, atoms, windows
-        self._best = arb(0.5, 0.5) * arb(line.log_bound + 1).exp()
+        self._best = line.chernoff_bounds
         self._reach, self.is_at_rounding = 0.0, False
 
     def enclose(self, accuracy: float, max_work: float) -> arb:
@@ -102,11 +102,11 @@ class WindowedSum:
             known = self.windows[key] = Window(self.line, self.atoms, step, reach, is_careful)
         return known
 
-    def can_blur(self, max_work: float) -> bool:
+    def can_settle(self, max_work: float) -> bool:
         """Whether the continuous coordinates die within the longest window that some work gives."""
         continuous = (part for part in self.line.coordinates if not part.is_atomic)
         variance = sum(part.count * part.weighing(self.line.centre).variance for part in continuous)
-        return math.sqrt(variance) * self.line.step * max_work / WORK_OF_A_FREQUENCY > BLURRED
+        return math.sqrt(variance) * self.line.step * max_work / WORK_OF_A_FREQUENCY > DIES_BY
 
     def _work(self, reach: float) -> float:
         """Return the nodes and frequencies that a window takes, beyond what any coordinate may."""

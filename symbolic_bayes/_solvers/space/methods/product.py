@@ -21,7 +21,7 @@ from ...._numerics.status import Status, weakest
 from ....distributions.distribution import Distribution
 from ....distributions.multivariate.normal import all_regular
 from ....errors import TooFewDigits, Undecided
-from ..patterns.constellation import blurred
+from ..patterns.constellation import widened
 from ..patterns.factoring import Factoring, factoring_of
 from ..patterns.plain_error import as_multiple_of_error, plain_rule
 from ..reduction import coincide
@@ -51,7 +51,7 @@ class ProductOfProblems(Structured):
         factors: Sequence[SmallerProblem],
     ) -> None:
         super().__init__(classes, rule)
-        self.grid, self.blur, self.factors = factoring.grid, factoring.blur, factors
+        self.grid, self.misfit, self.factors = factoring.grid, factoring.misfit, factors
         self.is_quick = all(factor.method.is_quick for factor in factors)
         self._entries = [cache(factor.entry) for factor in factors]
 
@@ -69,17 +69,17 @@ class ProductOfProblems(Structured):
                 return None
             factors.append(factor)
         method = cls(classes, rule, factoring, factors)
-        return None if method.blur and method._symbols else method
+        return None if method.misfit and method._symbols else method
 
     @cached_property
     def status(self) -> Status:
-        if self.blur:
+        if self.misfit:
             return Status.CONVERGED
         return weakest(factor.method.status for factor in self.factors)
 
     @cached_property
     def has_formula(self) -> bool:
-        return not self.blur and all(own.method.for_formula.has_formula for own in self.factors)
+        return not self.misfit and all(own.method.for_formula.has_formula for own in self.factors)
 
     @cached_property
     def has_exact_boundaries(self) -> bool:
@@ -147,7 +147,7 @@ class ProductOfProblems(Structured):
                 ball = self._enclosed(weights, lambda own, w: own.enclose(w, bits + SPARE_BITS))
         except TooFewDigits:
             return settled(self.enclose_quickly(weights, bits), bits, "a factor of this product")
-        return blurred(ball, self.blur, bits)
+        return widened(ball, self.misfit, bits)
 
     def enclose_quickly(self, weights: np.ndarray, bits: int) -> arb:
         if not self._holds_for(weights):
@@ -155,12 +155,12 @@ class ProductOfProblems(Structured):
         more = bits + SPARE_BITS
         with precision(bits + GUARD_BITS):
             ball = self._enclosed(weights, lambda own, w: own.method.enclose_quickly(w, more))
-        return blurred(ball, self.blur, bits_for(1))
+        return widened(ball, self.misfit, bits_for(1))
 
     def formula(self, weights: np.ndarray) -> Expr:
         if not self._holds_for(weights):
             return self._for_ties.formula(weights)
-        if self.blur:
+        if self.misfit:
             return super().formula(weights)
         first, second = self.factors
         if (multiple := as_multiple_of_error(weights, self.rule)) is None:
@@ -180,7 +180,7 @@ class ProductOfProblems(Structured):
             return sympy.S.Zero
         if not self._breaks_ties_alike:
             return self._for_ties.entry(i, j)
-        if self.blur:
+        if self.misfit:
             return super().entry(i, j)
         truth, named = (np.argwhere(self.grid == k)[0] for k in (i, self.rule.own.index(j)))
         return sympy.Mul(*(entry(*pair) for entry, *pair in zip(self._entries, truth, named)))

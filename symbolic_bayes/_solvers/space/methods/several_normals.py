@@ -9,6 +9,7 @@ instead, by adding the excess of each class over those before it, which is small
 """
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -29,9 +30,19 @@ from ....distributions.multivariate.recognition import simplest_product
 from ....errors import Undecided
 from ...solution import DEFAULT_DIGITS
 from ..hellinger import inversion
-from ..hellinger.inversion import Inversion, Poles
+from ..hellinger.confusion import Confusion, others, region
+from ..hellinger.inversion import Inversion
+from ..hellinger.kernels import Poles
 from ..hellinger.normal import NormalTransform
-from ..hellinger.series import MAX_WORK, QUICK_WORK, SeriesTerm, Subseries, Subset, summed
+from ..hellinger.series import (
+    MAX_WORK,
+    QUICK_WORK,
+    SHOWN_DIGITS,
+    SeriesTerm,
+    Subseries,
+    Subset,
+    summed,
+)
 from ..rule import Rule
 from .method import GUARD_BITS, Method, settled
 from .pairs.pair import NormalPair
@@ -39,14 +50,12 @@ from .pairs.pair import NormalPair
 MAX_CLASSES = 32  # bounding all their pairs takes about half a second
 MAX_DIMENSION = 200  # an eigendecomposition for each direction then takes seconds in all
 PAIR_GUARD_BITS = 6  # the pairs' errors may add to half the number of classes times the error
-SHOWN_DIGITS = 6
 PAIR_WORK = 200_000
 NEGLIGIBLE = 1e-5  # of the largest pair's bound, for a term to leave a few digits alone
 MAX_TRIPLES = 200  # that are not negligible, with a four counting as many as it costs
 TRIPLES_IN_A_FOUR = 20
 NARROW_PEAK = 0.3  # the width below which the excesses of four classes settle before the minima
 LARGE_OVERLAP = 0.01  # of the gains; with less, taking the excesses from them would cancel
-MAX_CANCELLATION = 2  # of the first term of a series to its sum, as their bounds have it
 
 
 class SeveralNormals(Method):
@@ -59,7 +68,7 @@ class SeveralNormals(Method):
     def __init__(self, classes: Sequence[Distribution], rule: Rule) -> None:
         super().__init__(classes, rule)
         self._minima: dict[Subset, SeriesTerm] = {}
-        self._masses: dict[tuple[int, int], dict[Subset, SeriesTerm]] = defaultdict(dict)
+        self._rough_minima: dict[Subset, SeriesTerm] = {}
         self._excesses: dict[int, dict[Subset, SeriesTerm]] = defaultdict(dict)
         self._pair_bits = 0
 
@@ -74,25 +83,26 @@ class SeveralNormals(Method):
         method = cls(classes, rule)
         return None if method._symbols else method
 
-    def _inversion(self, members: Sequence[int], kernel: Poles) -> Inversion:
+    def _inversion(
+        self, members: Sequence[int], kernel: Poles, is_rough: bool = False
+    ) -> Inversion:
         """A class whose exponent is fixed comes first, and is not weighted."""
         gains = [ONE] * kernel.fixed + list(self.rule.gains[list(members[kernel.fixed :])])
         log_gains = np.array([to_double(log(gain)) for gain in gains])
-        return Inversion(NormalTransform([self.classes[i] for i in members], log_gains), kernel)
+        transform = NormalTransform([self.classes[i] for i in members], log_gains)
+        return Inversion(transform, kernel, is_rough)
 
-    def _minimum(self, subset: Subset) -> SeriesTerm:
+    def _minimum(self, subset: Subset, is_rough: bool = False) -> SeriesTerm:
         """Return the integral of the least of some weighted densities."""
-        found = self._inversion(subset, Poles.of_minimum(len(subset)))
-        return _PairMinimum(self, subset, found.bound) if len(subset) == 2 else found
+        found = self._inversion(subset, Poles.of_minimum(len(subset)), is_rough)
+        return _PairMinimum(self, subset, found.bound) if len(subset) == 2 else found.term()
 
     def _excess(self, winner: int, rivals: Subset) -> Inversion:
         """Return the integral of what a weighted density has above the largest of some others."""
         return self._inversion((winner, *rivals), Poles.of_excess(len(rivals)))
 
-    def _mass(self, truth: int, winner: int, beaten: Subset, ahead: Subset) -> Inversion:
-        """Return the probability, under one class, that a class beats some and is behind others."""
-        members = truth, winner, *ahead, *beaten
-        return self._inversion(members, Poles.of_region(len(ahead), len(beaten)))
+    def _excess_term(self, winner: int, rivals: Subset) -> SeriesTerm:
+        return self._excess(winner, rivals).term()
 
     @cached_property
     def winners(self) -> list[int]:
@@ -100,8 +110,11 @@ class SeveralNormals(Method):
         contenders = self.rule.contenders(self.classes)
         if len(contenders) == 1:
             return contenders
-        rivals = {j: tuple(i for i in contenders if i != j) for j in contenders}
-        return [j for j in contenders if not self._mass(j, j, rivals[j], ()).is_zero]
+        return [
+            j
+            for j in contenders
+            if not self._inversion(*region(j, j, others(contenders, j), ())).is_zero
+        ]
 
     def vanishes(self, i: int, j: int) -> bool:
         return all(self.rule.own[winner] != j for winner in self.winners)
@@ -109,21 +122,26 @@ class SeveralNormals(Method):
     @cached_property
     def is_quick(self) -> bool:
         """Whether few triples and fours bear on the first digits, and no larger set does."""
+        return self._cost <= MAX_TRIPLES
+
+    @cached_property
+    def _cost(self) -> float:
+        """The cost of the terms that are not negligible, in triples; infinite if five overlap."""
         if len(self.winners) <= inversion.MAX_CLASSES:
-            return True
+            return 0
         pairs: list[Subset] = list(itertools.combinations(self.winners, 2))
         small = NEGLIGIBLE * max(map(self._bound, pairs))
         pending, cost = [pair for pair in pairs if self._bound(pair) > small], 0
         while pending and cost <= MAX_TRIPLES:
             subset = pending.pop()
             if len(subset) > inversion.MAX_CLASSES:
-                return False
+                return math.inf
             cost += {2: 0, 3: 1, 4: TRIPLES_IN_A_FOUR}[len(subset)]
             for added in (i for i in self.winners if i > subset[-1]):
                 parts = [*((i, added) for i in subset), (*subset, added)]
                 if all(self._bound(part) > small for part in parts):
                     pending.append((*subset, added))
-        return cost <= MAX_TRIPLES
+        return cost
 
     def _bound(self, subset: Subset) -> arb:
         if subset not in self._minima:
@@ -146,9 +164,12 @@ class SeveralNormals(Method):
     def sum_of_terms(self, factors: Mapping[int, float], bits: int) -> arb:
         """Return the terms of all the sets of some sizes, each size with its own factor."""
         self._pair_bits = bits + PAIR_GUARD_BITS
+        is_rough = bits <= inversion.ROUGH_BITS
+        terms = self._rough_minima if is_rough else self._minima
+        minimum = partial(self._minimum, is_rough=is_rough)
         with precision(bits + GUARD_BITS):
             roots = [
-                Subseries(arb(factor), subset, (), self._minima, self._minimum)
+                Subseries(arb(factor), subset, (), terms, minimum)
                 for size, factor in factors.items()
                 for subset in itertools.combinations(range(len(self.classes)), size)
             ]
@@ -169,7 +190,9 @@ class SeveralNormals(Method):
         # Digits beyond a double come only where triples hardly matter, which little work shows.
         # Long pairs are slow, so they wait until that is seen.
         in_doubles = bits_for(DEFAULT_DIGITS + 1)
-        max_work = MAX_WORK if bits <= in_doubles else QUICK_WORK
+        # The same holds for more than a few digits where five classes overlap.
+        is_likely = bits <= in_doubles and (math.isfinite(self._cost) or 2.0**-bits > NEGLIGIBLE)
+        max_work = MAX_WORK if is_likely else QUICK_WORK
         if len(self.winners) > 3 and np.count_nonzero(weights != 0) == 1:
             max_work /= len(self.winners)  # one entry of many, each as slow as the error
         subject = f"these {len(self.classes)} normal classes"
@@ -185,12 +208,16 @@ class SeveralNormals(Method):
                 constant, factor = map(to_ball, risk)
                 series = self._by_excesses if self._are_four_alike else self._by_minima
                 return series(constant, factor, bits, max_work)
-            roots = [
-                self._entry(to_ball(weight), truth, self.winners[k])
+            entries = [
+                (to_ball(weight), truth, self.winners[k])
                 for (truth, k), weight in np.ndenumerate(weights)
                 if weight != 0
             ]
-            return summed(arb(0), roots, bits, max_work)
+            return self._confusion.enclose(entries, bits, max_work)
+
+    @cached_property
+    def _confusion(self) -> Confusion:
+        return Confusion(self._inversion, self.rule.gains, self.winners, self._are_four_alike)
 
     @cached_property
     def _are_four_alike(self) -> bool:
@@ -216,9 +243,8 @@ class SeveralNormals(Method):
         for k, j in enumerate(order[1:], 1):
             constant += factor * to_ball(self.rule.gains[j])
             earlier = tuple(order[:k])
-            roots.append(
-                Subseries(-factor, earlier, (), self._excesses[j], partial(self._excess, j))
-            )
+            term = partial(self._excess_term, j)
+            roots.append(Subseries(-factor, earlier, (), self._excesses[j], term))
         return summed(constant, roots, bits, max_work)
 
     @cached_property
@@ -226,7 +252,7 @@ class SeveralNormals(Method):
         """The winners, so ordered that the slowest term, the last one's excess, is the smallest."""
 
         def size(j: int) -> float:
-            return self._excess(j, tuple(i for i in self.winners if i != j)).log_size
+            return self._excess(j, others(self.winners, j)).log_size
 
         return sorted(self.winners, key=size, reverse=True)
 
@@ -244,26 +270,6 @@ class SeveralNormals(Method):
         if not all(matrices.vanishes(factor - factors[0]) for factor in factors):
             return None
         return total(constants), factors[0] if factors else ZERO
-
-    def _entry(self, weight: arb, truth: int, winner: int) -> Subseries:
-        """Return P(a class wins | truth), as a series in the rivals that are ahead of it.
-
-        The rivals that it seldom beats go into every term instead, or the series would cancel.
-        """
-        rivals = tuple(i for i in self.winners if i != winner)
-        region = self._mass(truth, winner, rivals, ())
-        beaten: Subset = ()
-        for k in np.argsort(-region.depths)[: inversion.MAX_CLASSES - 1]:
-            bound = self._mass(truth, winner, beaten, ()).bound if beaten else arb(1)
-            if bound < MAX_CANCELLATION * region.bound:
-                break
-            beaten = (*beaten, rivals[k])
-        later = [i for i in rivals if i not in beaten]
-
-        def term(ahead: Subset) -> SeriesTerm:
-            return self._mass(truth, winner, beaten, ahead) if beaten or ahead else _Certain()
-
-        return Subseries(weight, (), later, self._masses[truth, winner], term)
 
 
 class _PairMinimum:
@@ -289,12 +295,3 @@ class _PairMinimum:
     def refine(self) -> None:
         self.bits, self.work = self.method._pair_bits, PAIR_WORK
         self.ball = self.enclose(self.bits)
-
-
-class _Certain:
-    """The probability of no condition at all."""
-
-    work, is_started, ball, reducible_error = 0, True, arb(1), arb(0)
-
-    def refine(self) -> None:
-        """There is nothing to narrow."""

@@ -55,12 +55,6 @@ def independent_coordinates(law: Distribution) -> Sequence[Distribution]:
     ]
 
 
-def marginals(classes: Sequence[Distribution], axes: list[int]) -> list[Distribution]:
-    """Return the laws of some coordinates; those of a single one as classes on the line."""
-    laws = [law.marginal(axes) for law in classes]
-    return laws if len(axes) > 1 else [(independent_coordinates(law) or [law])[0] for law in laws]
-
-
 def linked_to(first: int, links: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Return which nodes of a graph can be reached from one of them."""
     reached = new = np.arange(len(links)) == first

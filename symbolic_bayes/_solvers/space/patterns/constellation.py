@@ -79,7 +79,7 @@ class Constellation:
         """Whether the squared distances are nearly these."""
         return bool(np.abs(self.squares - squares).max() <= self.tolerance)
 
-    def blur(self, squares: Doubles) -> float:
+    def misfit(self, squares: Doubles) -> float:
         """Return how far the squared distances may be from these, relative to the least."""
         whitening, mean = self.classes[0].whitening, self.classes[0].arrays[0]
         offset = np.linalg.norm(np.abs(whitening.matrix) @ np.abs(mean))
@@ -88,18 +88,18 @@ class Constellation:
         return float((np.abs(self.squares - squares).max() + rounding) / self.least_square)
 
 
-def blurred(ball: arb, blur: float, bits: int) -> arb:
-    """Widen a sum of probabilities by the effect of a ``blur``, and insist on so many bits.
+def widened(ball: arb, misfit: float, bits: int) -> arb:
+    """Widen a sum of probabilities by the effect of a ``misfit``, and insist on so many bits.
 
-    A probability p is roughly exp(-c*square), so it moves by a share of about blur*log(1/p).
+    A probability p is roughly exp(-c*square), so it moves by a share of about misfit*log(1/p).
     """
-    if not blur or ball.is_zero():
+    if not misfit or ball.is_zero():
         return ball
     with precision(bits + GUARD_BITS):
-        ball *= arb(1, (SENSITIVITY * blur * (1 + abs(ball.log()))).upper())
+        ball *= arb(1, (SENSITIVITY * misfit * (1 + abs(ball.log()))).upper())
         if has_bits(ball, bits):
             return ball
-        digits = settled_digits(ball, math.ceil(-math.log10(blur)))
+        digits = settled_digits(ball, math.ceil(-math.log10(misfit)))
     raise TooFewDigits(
         f"the means form a regular pattern only to rounding, which allows {digits} digits; "
         "for more, give them as exact numbers, or before they were rotated",

@@ -11,20 +11,21 @@ from ...._numerics.doubles import Doubles
 from ....distributions.continuous import Normal
 from ....distributions.distribution import Distribution
 from ....distributions.multivariate.normal import MultivariateNormal
-from .blocks import Block, blocks_of, linked_to, marginals, numbered
+from ..statistics import marginals
+from .blocks import Block, blocks_of, linked_to, numbered
 from .constellation import Constellation
 
 
 class Factoring(NamedTuple):
     """Class ``grid[a, b]`` is class a of the first problem, with class b of the second.
 
-    The first row and the first column of ``grid`` ascend from 0. ``blur`` is 0 if this holds
-    exactly, and otherwise as in ``Constellation.blur``.
+    The first row and the first column of ``grid`` ascend from 0. ``misfit`` is 0 if this holds
+    exactly, and otherwise as in ``Constellation.misfit``.
     """
 
     grid: NDArray[np.intp]
     classes: tuple[Sequence[Distribution], Sequence[Distribution]]
-    blur: float = 0.0
+    misfit: float = 0.0
 
 
 def factoring_of(classes: Sequence[Distribution]) -> Factoring | None:
@@ -91,7 +92,7 @@ def _in_any_directions(classes: Sequence[Distribution]) -> Factoring | None:
     means = [_in_own_span(constellation.points[side], constellation.tolerance) for side in sides]
     squares = (((own - own[:, None]) ** 2).sum(axis=2) for own in means)
     first, second = ([_standard_normal(mean) for mean in own] for own in means)
-    return Factoring(grid, (first, second), constellation.blur(_summed(grid, *squares)))
+    return Factoring(grid, (first, second), constellation.misfit(_summed(grid, *squares)))
 
 
 def _orthogonal_grid(constellation: Constellation) -> NDArray[np.intp] | None:

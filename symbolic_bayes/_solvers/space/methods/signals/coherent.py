@@ -17,7 +17,7 @@ from ....._numerics.caching import cached_property
 from ....._numerics.doubles import Indices
 from .....distributions.distribution import Distribution
 from .....distributions.multivariate.normal import MultivariateNormal
-from ...patterns.constellation import Constellation, blurred
+from ...patterns.constellation import Constellation, widened
 from ...patterns.plain_error import all_equal
 from ...reduction import coincide
 from ...rule import Rule
@@ -44,14 +44,14 @@ class CoherentSignals(Structured):
         rule: Rule,
         relations: Indices,
         energy: Value,
-        blur: float,
+        misfit: float,
     ) -> None:
         super().__init__(classes, rule)
-        self.relations, self.blur = relations, blur
+        self.relations, self.misfit = relations, misfit
         self.height = matrices.real_root(matrices.short_expr(energy))
         self.is_biorthogonal = bool((relations == OPPOSITE).any())
         self.name = "biorthogonal signals" if self.is_biorthogonal else "orthogonal signals"
-        self.has_formula = not blur
+        self.has_formula = not misfit
         self._probability = cache(self._find_probability)
 
     @classmethod
@@ -68,8 +68,8 @@ class CoherentSignals(Structured):
         if constellation.has_symbols:
             return None
         unit = constellation.squares.sum() / relations.sum()
-        blur = constellation.blur(unit * relations)
-        method = cls(classes, rule, relations, fmpq(*unit.as_integer_ratio()) / 2, blur)
+        misfit = constellation.misfit(unit * relations)
+        method = cls(classes, rule, relations, fmpq(*unit.as_integer_ratio()) / 2, misfit)
         return None if method._symbols else method
 
     @cached_property
@@ -111,10 +111,10 @@ class CoherentSignals(Structured):
     def enclose(self, weights: np.ndarray, bits: int) -> arb:
         self._needs_numbers("the digits of this error depend on the symbols")
         check_bits(bits)
-        return blurred(accurate_ball(from_expr(self._sum(weights)), bits), self.blur, bits)
+        return widened(accurate_ball(from_expr(self._sum(weights)), bits), self.misfit, bits)
 
     def formula(self, weights: np.ndarray) -> Expr:
-        if self.blur:
+        if self.misfit:
             return super().formula(weights)
         is_even = all_equal(weights[:, self.rule.own].sum(axis=0))
         if not is_even and self._all_coincide:  # if even, it matters not which class is named
@@ -132,7 +132,7 @@ class CoherentSignals(Structured):
         if self._all_coincide:
             return S(int(j == self.rule.own[0]))
         relation = int(self.relations[i, self.rule.own.index(j)])
-        return self._rounded_entries[relation] if self.blur else self._probability(relation)
+        return self._rounded_entries[relation] if self.misfit else self._probability(relation)
 
     @cached_property
     def _rounded_entries(self) -> dict[int, Expr]:

@@ -36,9 +36,10 @@ from .....distributions.univariate import Univariate
 from .....errors import Undecided
 from ...discrete import lattice
 from ...discrete.lattice import Number
-from ...patterns.blocks import blocks_of, marginals
+from ...patterns.blocks import blocks_of
 from ...patterns.plain_error import all_equal
 from ...rule import Rule
+from ...statistics import marginals
 from ..method import Method, Structured
 from .ratio_laws import ContinuousRatio, closed_form, flat_atoms
 from .ties import Level, any_rival_wins, levels_of, rival_wins
