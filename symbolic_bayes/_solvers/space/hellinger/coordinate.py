@@ -23,7 +23,9 @@ from ....distributions.vectors.sufficiency import common_summary
 from ....errors import TooFewDigits
 from .counts import evenly_spaced, listed_counts
 from .nodes import NEGLIGIBLE, ORDER, NodeMasses, Panels, Stretch, joined, stretches_of
+from .tapers import TaperedNodes
 
+UNTAPERED_NODES, BAND_RATIO = 30_000, 4.0  # a band of frequencies takes about so many nodes too
 TERMS_IN_A_NODE = 4  # of the two densities, which cost what its Fourier sum does
 OWN_STEP, OWN_SIZE = 0.25, 200  # in one over its deviation, where its modulus is bounded
 MANY = 30  # observations, from which the rounding of M is worth keeping from its power
@@ -125,6 +127,7 @@ class Coordinate:
         self.is_atomic = not stretches
         self._moments: dict[float, Moments | None] = {}
         self._weighings: dict[float, TiltedMasses] = {}
+        self._tapered: TaperedNodes | None = None
         self._modulus_bounds: dict[float, ModulusBound] = {}
 
     def weighing(self, s: float) -> TiltedMasses:
@@ -189,6 +192,40 @@ class Coordinate:
         is_heavy = shares >= shares.max() * math.exp(-2 * NEGLIGIBLE)
         return masses.levels[is_heavy], shares[is_heavy]
 
+    def _band_edges(self, s: float, frequency: float) -> list[float]:
+        """Return where the bands of tapered nodes start. Below the first, all nodes are taken."""
+        growing = 0 if self.is_atomic else ORDER * float(self._parts(s, frequency).sum())
+        if not BAND_RATIO * UNTAPERED_NODES < growing < math.inf:
+            return []
+        first = math.floor(math.log(frequency * UNTAPERED_NODES / growing, BAND_RATIO) + 0.5)
+        return [BAND_RATIO**k for k in range(first, math.ceil(math.log(frequency, BAND_RATIO)))]
+
+    def _tapered_nodes(self, s: float) -> TaperedNodes:
+        if self._tapered is None or self._tapered.s != s:
+            self._tapered = TaperedNodes(self.panels, s, self.weighing(s).log_value - NEGLIGIBLE)
+        return self._tapered
+
+    def transform_work(self, s: float, frequency: float) -> float:
+        """Return the work of the nodes that ``powers`` takes up to a frequency."""
+        edges = self._band_edges(s, frequency)
+        bands = (self._tapered_nodes(s).count(*band) for band in pairwise([*edges, frequency]))
+        return self.work(s, min(edges, default=frequency)) + self._node_cost * sum(bands)
+
+    def _transform(self, c: float, step: float, size: int) -> Complexes:
+        """Return one observation's M(c + i t)/M(c) at the first multiples of a step."""
+        edges, log_value = self._band_edges(c, step * size), self.weighing(c).log_value
+        found, atomic = np.empty(size, complex), self.atomic_part(c)
+        for low, high in pairwise([0, *edges, step * size]):
+            if low:
+                levels, logs = self._tapered_nodes(c).masses(low, high)
+                levels, shares = map(np.concatenate, zip(atomic, (levels, np.exp(logs - log_value))))
+            else:
+                levels, shares = self.nodes(c, high)
+            first, end = math.ceil(low / step), min(math.ceil(high / step), size)
+            multiples = np.arange(first, min(2 * end, size))  # the later half of the sums is rough
+            found[first:end] = fourier_sums(levels, shares, step, multiples)[: end - first]
+        return found
+
     def modulus_bound(self, c: float) -> ModulusBound:
         """Return a bound on the modulus of the transform up the line through c."""
         if c not in self._modulus_bounds:
@@ -218,7 +255,7 @@ class Coordinate:
         errors = self.rounding(c) * (1 + np.sqrt(c * c + t * t))
         ratios = np.ones(1, complex)
         if size > 1:
-            ratios = fourier_sums(*self.nodes(c, step * size), step, np.arange(size))
+            ratios = self._transform(c, step, size)
         if self.count > 1:
             ratios **= self.count
         first = c + 1j * t[:CAREFUL_FREQUENCIES].astype(complex)

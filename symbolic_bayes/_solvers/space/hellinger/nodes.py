@@ -5,6 +5,7 @@ end, as x = end + side * exp(u), so that poles, heavy tails and large offsets co
 panels in u are halved where the product f0**(1 - s) * f1**s needs it.
 """
 
+import copy
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -192,7 +193,13 @@ class Panels:
         steepest = slopes.max(axis=1, where=is_heavy[:, 1:] | is_heavy[:, :-1], initial=0)
         return np.where(is_heavy.any(axis=1), 1 + np.floor(2 * steepest * frequency / RADIANS), 0)
 
+    def cut(self, parts: np.ndarray) -> "Panels":
+        """Return the panels, each cut into so many equal parts. With none, it is left out."""
+        finer = copy.copy(self)
+        finer.owners, finer.lows, finer.highs = self._cut(parts.astype(np.intp))
+        finer.masses = self._evaluated(finer.owners, finer.lows, finer.highs)
+        return finer
+
     def divided(self, parts: Doubles) -> NodeMasses:
-        """Return the masses of the nodes, with each panel cut into so many parts."""
-        finer = self._cut(np.where(parts > 1, parts, 0).astype(np.intp))
-        return joined([self.masses.at(parts == 1), self._evaluated(*finer)])
+        """Return the masses of the nodes of such parts, evaluating only the new ones."""
+        return joined([self.masses.at(parts == 1), self.cut(np.where(parts > 1, parts, 0)).masses])

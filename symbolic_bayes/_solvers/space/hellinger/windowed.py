@@ -113,5 +113,5 @@ class WindowedSum:
         size, total = reach / self.line.step, 0.0
         for part in self.line.coordinates:
             each = WORK_OF_A_DIRECT_SUM if part.has_few_atoms else WORK_OF_A_FREQUENCY
-            total += max(part.work(self.line.centre, reach) + each * size - FREE_WORK, 0)
+            total += max(part.transform_work(self.line.centre, reach) + each * size - FREE_WORK, 0)
         return max(total, WORK_OF_A_FREQUENCY * size)
