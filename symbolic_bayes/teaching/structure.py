@@ -61,7 +61,7 @@ def _product(method: ProductOfProblems, subscripts: Subscripts, names: Notation)
     yield Table(["error", "among the classes", "method", "value"], table)
     if names.has_costs:
         yield "Here each prior is weighted by the cost of a mistake on its class."
-    if method.blur:
+    if method.misfit:
         yield ROUNDED
 
 
@@ -98,7 +98,7 @@ def _coherent(method: CoherentSignals, subscripts: Subscripts, names: Notation) 
         1 - names.letter("P", "right"),
         sympy.Function("phi")(DOT),
     )
-    if method.blur:
+    if method.misfit:
         yield ROUNDED
 
 
