@@ -218,7 +218,9 @@ class Coordinate:
         for low, high in pairwise([0, *edges, step * size]):
             if low:
                 levels, logs = self._tapered_nodes(c).masses(low, high)
-                levels, shares = map(np.concatenate, zip(atomic, (levels, np.exp(logs - log_value))))
+                levels, shares = map(
+                    np.concatenate, zip(atomic, (levels, np.exp(logs - log_value)))
+                )
             else:
                 levels, shares = self.nodes(c, high)
             first, end = math.ceil(low / step), min(math.ceil(high / step), size)
