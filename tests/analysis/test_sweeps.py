@@ -145,3 +145,10 @@ def test_a_table_could_mean_rows_or_a_grid():
     problem = sb.Problem(["Normal(0, s)", "Normal(m, 1)"])
     with pytest.raises(sb.InvalidInput, match="not the rows of a table"):
         sb.sweep(problem, pd.DataFrame({"m": [1, 2], "s": [1, 2]}))
+
+
+def test_a_formula_that_holds_an_integral_is_solved_point_by_point():
+    means = [["a" if i == j else 0 for j in range(4)] for i in range(4)]
+    problem = sb.Problem([sb.MultivariateNormal(mean, np.eye(4)) for mean in means])
+    found = sb.sweep(problem, {"a": [1, 1.5, 2]})
+    assert found[-1] == pytest.approx(float(problem.subs("a", 2).error_value()))

@@ -7,6 +7,7 @@ from functools import cache
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pytest
 import sympy
 from sympy import Matrix, Rational, diag
 
@@ -156,6 +157,8 @@ QUESTIONS = {
     "plot": is_drawn,
     "plot_a_rule": lambda p: is_drawn(p.best_linear()),
 }
+# These ignore the costs, or are slow and use them only through the other questions.
+WITHOUT_COSTS = {"overlap", "affinity", "neyman_pearson", "auc", "d_prime", "plot", "plot_a_rule"}
 
 
 @cache
@@ -182,6 +185,21 @@ def on_the_line(question, classes, options):
         return None
 
 
+def assert_same_answer(question, classes, options, embedding):
+    expected = on_the_line(question, classes, options)
+    if expected is not None:
+        found = plain(QUESTIONS[question](problem(classes, options, embedding)))
+        assert found == pytest.approx(expected, rel=1e-11, abs=1e-14), question
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+@pytest.mark.parametrize(("classes", "embedding"), [("gammas", "noise"), ("energy", "slanted")])
+def test_each_question(question, classes, embedding):
+    options = "symbol" if question in ("average", "sweep", "solve_for") else "plain"
+    assert on_the_line(question, classes, options) is not None or question == "d_prime"
+    assert_same_answer(question, classes, options, embedding)
+
+
 PROBLEMS = [
     (classes, options, embedding)
     for embedding, (_, kinds) in EMBEDDINGS.items()
@@ -189,3 +207,11 @@ PROBLEMS = [
     for options in OPTIONS
     if (classes, options) != ("three", "loss")
 ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("classes", "options", "embedding"), PROBLEMS)
+def test_each_problem(classes, options, embedding):
+    for question in QUESTIONS:
+        if options in ("plain", "symbol") or question not in WITHOUT_COSTS:
+            assert_same_answer(question, classes, options, embedding)
