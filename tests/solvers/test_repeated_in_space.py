@@ -16,7 +16,7 @@ THRICE = ONCE.repeated(3)
 
 def log_ratio(points):
     each = points.reshape(len(points), 3, 2)
-    return (NORMAL.logpdf(each) - STUDENT.logpdf(each)).sum(axis=1)
+    return (NORMAL.logpdf(each) - STUDENT.logpdf(each)).reshape(-1, 3).sum(axis=1)
 
 
 def test_the_posterior_multiplies_the_likelihoods():
