@@ -274,8 +274,8 @@ class Problem:
             reduction = reduction_of(self.spec)
         if reduction is None:
             raise NoClosedForm(
-                "these classes have no sufficient statistic with a known law; error_value and "
-                "error_estimate need none"
+                "these classes have no sufficient statistic with a known law but the whole point; "
+                "error_value and error_estimate need none"
             )
         return reduction
 
@@ -616,9 +616,10 @@ class Problem:
         return self.solution.error_value(digits)
 
     def error_by_quadrature(self, digits: int = 15) -> Float:
-        """Return the error on the line again, by integrating the losing densities.
+        """Return the error again, by integrating the losing densities.
 
-        It is a check on ``error_value``, as it uses no distribution function.
+        It is a check on ``error_value``, as it uses no distribution function. In several
+        dimensions the classes must have a ``statistic`` that is one number.
 
         Parameters
         ----------
@@ -636,7 +637,11 @@ class Problem:
         >>> sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]).error_by_quadrature(10)
         0.1586552539
         """
-        line = self._on_the_line("error_by_quadrature", "error_estimate")
+        from ._solvers.statistic import on_line_if_possible
+
+        spec = on_line_if_possible(self.spec)
+        problem = self if spec is self.spec else self.reduced
+        line = problem._on_the_line("error_by_quadrature", "error_estimate")
         return line.error_by_quadrature(digits)
 
     def error_estimate(
@@ -831,7 +836,8 @@ class Problem:
     def best_linear(self) -> "Evaluation":
         """Return the cut-off or the hyperplane of least risk between two classes.
 
-        On the line the classes may be any. In several dimensions they must be normal.
+        On the line the classes may be any. In several dimensions they must be normal, or Student
+        classes of one shape, or have a linear ``statistic`` that is one number.
 
         Returns
         -------

@@ -13,6 +13,7 @@ from .._exact.containers import HasOrigin, Piecewise, StableResult
 from .._exact.forms import without_floats
 from .._exact.quantities import to_expr
 from ..distributions.distribution import Distribution
+from ..distributions.independent import Independent
 from ..distributions.mixtures import Mixture
 from ..errors import InvalidInput
 from .spec import ProblemSpec
@@ -88,8 +89,12 @@ def _probabilities(spec: ProblemSpec) -> tuple[Expr, ...]:
     def within(part: Distribution) -> Iterator[Expr]:
         if part.discrete:
             yield from (expr for expr, allows_zero in part.constraints() if not allows_zero)
-        elif isinstance(part, Mixture):
+            return
+        if isinstance(part, Mixture):
             yield from part.weights
+        if isinstance(part, Mixture | Independent):
+            for component in part.components:
+                yield from within(component)
 
     found = [*map(to_expr, spec.priors), *(expr for part in spec.classes for expr in within(part))]
     return tuple(dict.fromkeys(expr for expr in found if expr.free_symbols))

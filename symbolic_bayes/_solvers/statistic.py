@@ -9,8 +9,10 @@ from sympy import Expr, S, Symbol
 
 from .._exact.cases.relations import Assumption
 from .._exact.naming import unused_stem
+from .._exact.quantities import BASE_BITS
 from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols
+from .._numerics import precision
 from ..distributions.density import Density
 from ..distributions.distribution import Distribution
 from ..distributions.vectors.normal import DISTANCE
@@ -71,6 +73,15 @@ def reduction_of(spec: ProblemSpec) -> Reduction | None:
         if spec.is_vector_form and expr.is_Symbol and not (allows_zero or expr.is_positive)
     ]
     return Reduction(statistic, smaller.assuming([*spec.assumptions, *signs]))
+
+
+def on_line_if_possible(spec: ProblemSpec) -> ProblemSpec:
+    """Return listed classes in their statistic if that is one number, and else as they are."""
+    if spec.is_on_line or spec.is_vector_form:
+        return spec
+    with precision(BASE_BITS):
+        reduction = reduction_of(spec)
+    return reduction.spec if reduction and reduction.spec.is_on_line else spec
 
 
 def _statistic_of(spec: ProblemSpec) -> Statistic | None:

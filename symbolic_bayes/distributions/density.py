@@ -73,6 +73,10 @@ class Density(Distribution):
     def __repr__(self) -> str:
         return self._written(self.expr, ", normalize=True" if self.normalize else "")
 
+    @property
+    def _key(self) -> Hashable:
+        return self.expr, self.variables, self.domain, self.normalize, self.is_periodic
+
     def _written(self, formula: Expr, options: str = "") -> str:
         support = "" if self.domain is None else f", support={self.domain}"
         return f"Density({formula}{support}{options})"

@@ -57,6 +57,10 @@ class Independent(Distribution):
         shown = list(self.components) if self.dimension <= 8 else f"{self.dimension} components"
         return f"Independent({shown})"
 
+    @property
+    def _key(self) -> Hashable:
+        return self.components, self._names
+
     def of(self, components: Sequence[object]) -> Independent:
         """Return the product of other components, under the same names.
 

@@ -66,6 +66,13 @@ class Mixture(Distribution):
             return f"Mixture({len(self.components)} components)"
         return f"Mixture({list(self.components)}, {list(self.weights)})"
 
+    @property
+    def _key(self) -> Hashable:
+        return self.weights, self.components
+
+    def __hash__(self) -> int:
+        return hash(self.components[0])  # there may be very many
+
     def of(self, components: Sequence[Distribution]) -> Mixture:
         """Return a mixture with the same weights and other components.
 

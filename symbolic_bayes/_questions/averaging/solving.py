@@ -18,6 +18,7 @@ from ..._solvers.line.solution import LineSolution
 from ..._solvers.solution import Solution
 from ..._solvers.solve import solve
 from ..._solvers.spec import ProblemSpec
+from ..._solvers.statistic import on_line_if_possible
 from ...errors import TooFewDigits
 from ..criteria import Criterion
 from .quadrature import Columns, DrawnSymbol, NestedMean
@@ -78,6 +79,7 @@ def _shape(solution: Solution) -> Hashable:
 def mean_by_solving(spec: ProblemSpec, criterion: Criterion, nested: NestedMean) -> arb:
     """Return the mean. The corners that are found are added to the level of ``nested``."""
     level, *others = nested.levels
+    spec = on_line_if_possible(spec)
     solver = _Solver(spec, criterion, [one.symbol for one in nested.levels], nested.bits)
     if others or level.discrete or solve(spec).line is None:  # no shapes to follow
         return nested.ball(solver)

@@ -1,7 +1,7 @@
 """A class given by a formula that is not recognised, and the search for where its mass lies."""
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -42,6 +42,10 @@ class JointDensity(Distribution):
 
     def __repr__(self) -> str:
         return f"Density({self.density(*self.variables)})"
+
+    @property
+    def _key(self) -> Hashable:
+        return self.expr, self.variables, self.formula_mass
 
     @property
     def free_symbols(self) -> set[Symbol]:

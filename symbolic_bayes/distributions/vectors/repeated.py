@@ -53,7 +53,7 @@ def single_of(law: Distribution, count: Expr) -> Distribution | None:
     if not isinstance(law, Independent) and in_matrices(law) is None:
         return None
     single = law.marginal(range(law.dimension // int(count)))
-    return single if _coordinates(repeated(single, count)) == _coordinates(law) else None
+    return single if repeated(single, count) == law else None
 
 
 def _coordinates(law: Distribution) -> list[Distribution]:

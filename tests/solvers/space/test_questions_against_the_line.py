@@ -122,6 +122,7 @@ QUESTIONS = {
         [line.args for line in reversed(p.named_error.definitions)]
     ),
     "error_value": lambda p: [p.error_value(20), p.error_value(), p.status == "proved", p.proved],
+    "error_by_quadrature": lambda p: p.error_by_quadrature(13),
     "error_estimate": lambda p: abs(p.error_estimate(1e-3).value - float(p.error)) < 5e-3,
     "regions": lambda p: [in_region(p, region) for region in p.regions.values()],
     "boundary_equation": lambda p: list(
@@ -215,3 +216,40 @@ def test_each_problem(classes, options, embedding):
     for question in QUESTIONS:
         if options in ("plain", "symbol") or question not in WITHOUT_COSTS:
             assert_same_answer(question, classes, options, embedding)
+
+
+@pytest.mark.parametrize(
+    "noise", ["exp(-x**4)/(2*gamma(5/4))", "Mixture([Normal(0, 1), Laplace(0, 1)])"]
+)
+def test_a_shared_coordinate_may_be_written_twice(noise):
+    assert (
+        sb.Problem([sb.Independent([sb.Gamma(k, 1), noise]) for k in (2, 3)]).statistic.name == "x"
+    )
+
+
+def test_counts_beside_continuous_noise_may_coincide():
+    classes = [sb.Independent([sb.Poisson(rate), sb.Normal(0, 1)]) for rate in (1, m)]
+    assert sb.Problem(classes).error.subs(m, 1) == Rational(1, 2)
+
+
+@pytest.mark.parametrize("end", [0, 1])
+def test_a_probability_at_an_end(end):
+    coins = [sb.Bernoulli("p"), sb.Bernoulli(0.25)]
+    plane = sb.Problem([sb.Independent([coin, sb.Normal(0, 1)]) for coin in coins], [0.4, 0.6])
+    assert plane.confusion.subs("p", end) == sb.Problem(coins, [0.4, 0.6]).confusion.subs("p", end)
+
+
+def test_a_lesson_gives_the_statistic_in_the_variables_of_the_problem():
+    classes = [sb.MultivariateT([k, 2 * k, 3 * k], sympy.eye(3), 3) for k in (0, 1)]
+    solution = sb.Problem(classes).solution
+    assert str(solution.method.statistic(solution.spec.variables)) == "x + 2*y + 3*z"
+
+
+@pytest.mark.slow
+def test_a_mean_that_has_no_formula_follows_the_shape_of_the_rule():
+    classes = [sb.Mixture([sb.Gamma(2, 1), sb.Gamma(9, 1)]), sb.Weibull(m, 2), sb.Exponential(1)]
+    line, plane = (
+        sb.Problem(laws).average({m: sb.Uniform(1, 2)}).evalf(8)
+        for laws in (classes, list(map(with_noise, classes)))
+    )
+    assert float(plane) == pytest.approx(float(line), rel=1e-7)
