@@ -108,4 +108,6 @@ class Ray:
                 break  # the step resolves the peak
             else:
                 step /= 2
+        if abs(best) >= FURTHEST and heights[best] > 1:
+            raise Diverges("the integral is infinite")
         return Peak(best, min(step, 1.0), heights[best])

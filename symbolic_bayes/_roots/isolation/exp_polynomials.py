@@ -1,8 +1,8 @@
 """Exponential polynomials: sums of polynomials times x**p, exp(polynomial) and powers of log(x).
 
-They are closed under products and derivatives, which are exact in flint, as ``rolle`` needs. It also
-needs their signs in the limit at each end, which ``leading_term`` reads off the coefficients. It
-never asks from what point on a sign holds; that is the far dearer job of ``asymptotics``.
+They are closed under products and derivatives, which are exact in flint, as ``rolle`` needs. It
+also needs their signs in the limit at each end, which ``leading_term`` reads off the coefficients.
+It never asks from what point on a sign holds; that is the far dearer job of ``asymptotics``.
 """
 
 from collections.abc import Callable, Iterable, Sequence

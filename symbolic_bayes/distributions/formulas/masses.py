@@ -35,6 +35,7 @@ from ..evaluation.tails import Tails, area, mass_of
 from .antiderivatives import antiderivative
 from .antiderivatives.record import Antiderivative, middle_of
 from .known_families import family_terms
+from .symmetry import even_part
 
 MODE_SEARCH_WORK = 3000  # about 300 halvings; quadrature has its own, rougher search for peaks
 TURN_BITS = 160  # enough to hit a peak that is 1e-45 of its distance from 0 wide
@@ -48,9 +49,7 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
     """Return the terms of a formula in ``X`` between two points; refuse it if ever negative."""
     if low == -INFINITY and high == INFINITY and (terms := family_terms(expr)):
         return terms
-    terms = terms_of(expr, low, high)
-    for _, cell in groupby(terms, key=lambda term: id(term.kernel.low)):
-        give_masses(list(cell))
+    terms = _terms_with_masses(expr, low, high)
     if not all(kernel.factor.is_nonnegative and sign(weight) > 0 for weight, kernel in terms):
         points, signs = signs_of(terms, low, high)
         for (start, stop), side in zip(pairwise([low, *points, high]), signs):
@@ -59,6 +58,13 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
                     f"{expr} is negative for {in_brief(start)} < x < {in_brief(stop)}; "
                     "correct it, or give it a support"
                 )
+    return terms
+
+
+def _terms_with_masses(expr: Expr, low: Value, high: Value) -> list[Term]:
+    terms = terms_of(expr, low, high)
+    for _, cell in groupby(terms, key=lambda term: id(term.kernel.low)):
+        give_masses(list(cell))
     return terms
 
 
@@ -71,28 +77,39 @@ def give_masses(terms: list[Term]) -> None:
 
 
 def _masses(terms: list[Term]) -> list[Mass]:
-    """Return the mass of each term's kernel.
+    """Return the mass of each term's kernel, or else that of their sum, all put on the first term.
 
     Quadrature has no relative accuracy on a term that changes sign, which may integrate to 0. If
-    there is one, the sum is integrated instead, and its mass is all put on the first term. So it is
-    if infinite masses may cancel, as in 1/x**2 - exp(-x**2)/x**2.
+    there is one, the sum is integrated. So it is if infinite masses may cancel, as in
+    1/x**2 - exp(-x**2)/x**2, or if the mass of the whole interval comes from an even part.
     """
+    kernels = [term.kernel for term in terms]
+    weight, first = terms[0]
+    even = None
     try:
-        if masses := _separate_masses(terms):
+        closed = list(map(_closed_mass, kernels))
+        if not all(closed):
+            even = even_part(shown(terms), first.low, first.high)
+        if even is None and (masses := _separate_masses(terms, closed)):
             return masses
     except Diverges:
         if not _may_cancel(terms):
             raise
-    weight, first = terms[0]
-    marks = cache(lambda: ascending([mark for _, kernel in terms for mark in kernel.breakpoints()]))
+    marks = cache(lambda: ascending([mark for kernel in kernels for mark in kernel.breakpoints()]))
     whole = replace(first, shown=partial(shown, terms), breakpoints=marks)
-    others: list[Mass] = [lambda low, high: ZERO for _ in terms[1:]]
-    return [lambda low, high: area(whole, low, high) / (ONE * weight), *others]
+    even_terms = [] if even is None else _terms_with_masses(even, first.low, first.high)
+
+    def mass_of_sum(low: Value, high: Value) -> Value:
+        if even_terms and compare(low, first.low) == 0 == compare(high, first.high):
+            return mass_of(even_terms, low, high) / (ONE * weight)
+        return area(whole, low, high) / (ONE * weight)
+
+    return [mass_of_sum, *(lambda low, high: ZERO for _ in terms[1:])]
 
 
-def _separate_masses(terms: list[Term]) -> list[Mass] | None:
+def _separate_masses(terms: list[Term], closed: list[Mass | None]) -> list[Mass] | None:
+    """Return a mass for each term, unless one that has no closed form may change sign."""
     kernels = [term.kernel for term in terms]
-    closed = list(map(_closed_mass, kernels))
     if not all(mass or kernel.factor.is_nonnegative for mass, kernel in zip(closed, kernels)):
         return None
     masses = [mass or partial(area, kernel) for mass, kernel in zip(closed, kernels)]

@@ -21,14 +21,12 @@ from ..._exact.quantities import (
 from ..._inputs.probabilities import in_brief, is_nearly_one, simplest_mass
 from ..._numerics import Diverges, precision
 from ..._numerics.caching import cached_property
-from ..._roots.formulas import SmoothInterval
 from ..._roots.terms import Term, X
 from ...errors import InvalidInput
 from ..density import Density
 from ..evaluation.tails import mass_of
 from ..univariate import Univariate
 from .masses import typed_terms
-from .symmetry import even_part
 
 KNOWN_MASS_ERROR = 1e-15  # a mass that is known to be 1 is checked only as far as doubles go
 
@@ -110,10 +108,6 @@ class UnivariateDensity(Univariate, Density):
         return sympy.Piecewise((self.formula(x) / mass, inside), (0, True))
 
     @cached_property
-    def _formula(self) -> Expr:
-        return self.formula(X)
-
-    @cached_property
     def _raw_terms(self) -> list[Term]:
         """The terms of the formula as given."""
         parts = [S.Reals] if self.domain is None else sympy.Union.make_args(self.domain)
@@ -122,28 +116,17 @@ class UnivariateDensity(Univariate, Density):
                 f"the support must be an interval or a union of intervals, not {self.domain}; "
                 "if there are several variables, name them with variables="
             )
+        formula = self.formula(X)
         with precision(BASE_BITS):
             ends = [(from_expr(part.start), from_expr(part.end)) for part in parts]
-            return [term for low, high in ends for term in typed_terms(self._formula, low, high)]
-
-    def _terms_for_mass(self) -> list[Term]:
-        """Return terms with the mass of the formula, which are fewer if it has an odd part."""
-        terms = self._raw_terms
-        if not terms or isinstance(self.domain, sympy.Union):
-            return terms
-        first, last = terms[0].kernel, terms[-1].kernel
-        formula = self._formula
-        if first.low is last.low:  # there is one piece
-            formula = SmoothInterval(first.low, last.high).resolved(formula)
-        even = even_part(formula, first.low, last.high)
-        return terms if even is formula else typed_terms(even, first.low, last.high)
+            return [term for low, high in ends for term in typed_terms(formula, low, high)]
 
     @cached_property
     def formula_mass(self) -> Value:
         """The mass of the formula as given."""
         with precision(BASE_BITS):
             try:
-                mass = mass_of(self._terms_for_mass(), -INFINITY, INFINITY)
+                mass = mass_of(self._raw_terms, -INFINITY, INFINITY)
             except Diverges as error:
                 hint = ". For a family, write Gamma(...), Beta(...) or Exponential(...)"
                 raise InvalidInput(

@@ -17,15 +17,15 @@ from ..._roots.polynomials import rational_polynomial
 from ..._roots.terms import X
 
 EVEN, ODD, NEITHER = 1, -1, 0  # f(centre - t) is this times f(centre + t), unless it is NEITHER
-EVEN_FUNCTIONS = sympy.cos, sympy.cosh, sympy.sech, sympy.sinc, sympy.Abs
+EVEN_FUNCTIONS = sympy.cos, sympy.cosh, sympy.sech, sympy.sinc
 ODD_FUNCTIONS = (
-    *(sympy.sin, sympy.tan, sympy.sinh, sympy.tanh, sympy.csch, sympy.erf, sympy.sign),
+    *(sympy.sin, sympy.tan, sympy.sinh, sympy.tanh, sympy.csch),
     *(sympy.asin, sympy.atan, sympy.asinh, sympy.atanh),
 )
 
 
-def even_part(density: Expr, low: Value, high: Value) -> Expr:
-    """Return a formula with the same mass between two points, and no odd part that is plain to see.
+def even_part(density: Expr, low: Value, high: Value) -> Expr | None:
+    """Return a density without its odd part about the middle of two points; None if none is seen.
 
     The density must not be negative. Then its odd part is no larger than its even part, and so has
     an integral if that has one.
@@ -34,7 +34,10 @@ def even_part(density: Expr, low: Value, high: Value) -> Expr:
     2/(x**2 + 1)
     """
     centre = _centre(density, low, high)
-    return density if centre is None else _without_odd_part(density, centre)
+    if centre is None:
+        return None
+    even = _without_odd_part(density, centre)
+    return None if even is density else even
 
 
 def _centre(density: Expr, low: Value, high: Value) -> fmpq | None:
@@ -54,8 +57,8 @@ def _centre(density: Expr, low: Value, high: Value) -> fmpq | None:
 def _without_odd_part(expr: Expr, centre: fmpq) -> Expr:
     if _parity(expr, centre) == ODD:
         return S.Zero
-    if isinstance(expr, Phi | sympy.erfc) and _parity(expr.args[0], centre) == ODD:
-        return expr.func(0)
+    if isinstance(expr, Phi) and _parity(expr.args[0], centre) == ODD:
+        return S.Half
     if expr.is_Add:
         parts = [_without_odd_part(part, centre) for part in expr.args]
         return expr if parts == list(expr.args) else sympy.Add(*parts)
@@ -74,8 +77,6 @@ def _parity(expr: Expr, centre: fmpq) -> int:
         if reflected == polynomial:
             return EVEN
         return ODD if reflected == -polynomial else NEITHER
-    if isinstance(expr, sympy.Piecewise):
-        return NEITHER
     parities = [_parity(part, centre) for part in expr.args]
     if expr.is_Mul:
         return math.prod(parities)

@@ -1,0 +1,108 @@
+"""Typed densities with waves, odd parts and removable singularities, against closed forms."""
+
+import mpmath
+import pytest
+import sympy
+from sympy import Rational, pi, sqrt
+
+import symbolic_bayes as sb
+from tests.oracles.digits import assert_all_digits, assert_digits
+
+
+def mean_of_abs_sine(rate):
+    """E|sin(rate*Z)| for a standard normal Z, from the Fourier series of |sin|."""
+    waves = sum(sympy.exp(-2 * (k * rate) ** 2) / (4 * k * k - 1) for k in range(1, 8))
+    return (2 - 4 * waves) / pi
+
+
+def by_mpmath(first, second, cuts):
+    with mpmath.workdps(32):
+        cells = [[mpmath.quad(f, cell) for cell in zip(cuts, cuts[1:])] for f in (first, second)]
+        shares = [[mass / sum(row) for mass in row] for row in cells]
+        return sympy.Float(sum(map(min, *shares)) / 2, 32)
+
+
+@pytest.mark.parametrize("z", ["x", "(x - 1)"])
+def test_a_ripple_on_a_bell_crosses_it_at_each_node(z):
+    problem = sb.Problem([f"exp(-{z}^2/2)*(2 + sin(3*{z}))", f"exp(-{z}^2/2)"], normalize=True)
+    assert_digits(problem.error, Rational(1, 2) - mean_of_abs_sine(3) / 8, 25)
+
+
+def test_the_nodes_of_a_ripple_are_exact():
+    problem = sb.Problem(["exp(-x^2/2)*(2 + sin(3*x))", "exp(-x^2/2)"], normalize=True)
+    assert [point for point in problem.boundaries if abs(point) < 2] == [-pi / 3, 0, pi / 3]
+
+
+@pytest.mark.parametrize(
+    ("formula", "mass"),
+    [
+        ("exp(-x^2/2)*(2 + sin(3*x))", 2 * sqrt(2 * pi)),
+        ("exp(-(x - 3)^2)*(1 + erf(2*x - 6))", sqrt(pi)),
+        ("(2 + atan(x))/(1 + x^2)", 2 * pi),
+        ("piecewise(1 < x and x < 3, 2 + sin((x - 2)^3), 0)", 4),
+    ],
+)
+def test_an_odd_part_adds_no_mass(formula, mass):
+    assert sb.Density(formula, normalize=True).normalising_constant == mass
+
+
+def test_a_part_that_is_odd_about_another_point_keeps_its_mass():
+    law = sb.Density("exp(-(x - 1)^2/2)*(2 + sin(x))", normalize=True)
+    assert_digits(law.normalising_constant, sqrt(2 * pi) * (2 + sympy.sin(1) / sqrt(sympy.E)), 25)
+
+
+def test_a_ripple_that_only_touches_its_rival_loses_its_whole_prior():
+    classes = ["exp(-x^2/2)*(1 + sin(x))", "exp(-x^2/2)"]
+    assert sb.Problem(classes, ["1/3", "2/3"], normalize=True).error == Rational(1, 3)
+
+
+@pytest.mark.slow
+def test_masses_that_are_equal_for_no_reason_that_algebra_sees():
+    """Heyde's ripple on the lognormal law leaves its mass as it is."""
+    bell = "exp(-log(x)^2/2)/x"
+    formulas = f"{bell}*(1 + sin(2*pi*log(x))/2)", bell
+    problem = sb.Problem([sb.Density(f, support=(0, sympy.oo)) for f in formulas], normalize=True)
+    assert_digits(problem.error_value(28), Rational(1, 2) - mean_of_abs_sine(2 * pi) / 8, 25)
+
+
+@pytest.mark.slow
+def test_a_root_at_zero_that_rests_on_two_equal_integrals():
+    """Hermite's polynomial x^4 - 6*x^2 + 3 has mean 0, and so has x^2*(x^2 - 3)."""
+    ripple = "exp(-x^2/2)*(9 + x + x^2*(x^2 - 3))*exp(sin(x)^2 + cos(x)^2)"
+    plain = "exp(-x^2/2)*(9 + x + x^2*(x^2 - 3))"
+    found, wanted = (sb.Problem([f, "exp(-x^2/2)"], normalize=True) for f in (ripple, plain))
+    assert_digits(found.error_value(28), wanted.error, 25)
+
+
+@pytest.mark.slow
+def test_a_formula_that_is_zero_over_zero_at_a_point():
+    problem = sb.Problem(["x/sinh(x)", "sech(x - 1)^2"], normalize=True)
+    cuts = [-90, -9, *(mpmath.mpf(sympy.N(b, 20)) for b in problem.boundaries), 0, 9, 90]
+    wanted = by_mpmath(
+        lambda t: t / mpmath.sinh(t), lambda t: mpmath.sech(t - 1) ** 2, sorted(cuts)
+    )
+    assert_digits(problem.error, wanted, 25)
+
+
+def test_the_square_of_sinc_has_the_mass_of_a_sine_integral():
+    law = sb.Density("(sin(x)/x)^2", support=(-10, 10), normalize=True)
+    assert_digits(law.normalising_constant, 2 * sympy.Si(20) - sympy.sin(10) ** 2 / 5, 25)
+
+
+def test_infinite_masses_cancel_in_the_slash_law():
+    law = sb.Density("(1 - exp(-x^2/2))/x^2", normalize=True)
+    assert_digits(law.normalising_constant, sqrt(2 * pi), 25)
+
+
+def test_infinite_masses_that_do_not_cancel_are_refused():
+    with pytest.raises(sb.InvalidInput, match="infinite"):
+        sb.Density("(2 - exp(-x^2/2))/x^2", normalize=True).pdf(1)
+
+
+def test_two_roots_close_to_a_zero_of_a_wave_are_parted():
+    level = Rational(1, 10**40)
+    classes = [sb.Density(f, support=(0, 3)) for f in ("cos(x)^2*exp(x)", "1")]
+    mass = sympy.exp(3) * (5 + sympy.cos(6) + 2 * sympy.sin(6)) / 10 - Rational(3, 5)
+    problem = sb.Problem(classes, [1 - level, level], normalize=True)
+    gap = sqrt(level * mass / 3 / sympy.exp(pi / 2))
+    assert_all_digits([point - pi / 2 for point in problem.boundaries], [-gap, gap], 15)
