@@ -127,6 +127,17 @@ def _solves_its_equation(constant: Expr) -> bool:
     return False
 
 
+def _holds_its_polynomial(constant: Expr) -> bool:
+    """Whether ``constant`` is a multiple of the polynomial that one of its roots solves."""
+    unknown = sympy.Dummy()
+    for root in constant.atoms(sympy.CRootOf):
+        polynomial = constant.xreplace({root: unknown})
+        is_polynomial = polynomial.free_symbols == {unknown} and polynomial.is_polynomial(unknown)
+        if is_polynomial and sympy.rem(polynomial, root.poly.as_expr(unknown), unknown) == 0:
+            return True
+    return False
+
+
 def _is_the_root(root: Expr, value: Expr) -> bool:
     if isinstance(root, Root):
         equation, variable, low, high = root.parts
@@ -226,4 +237,11 @@ def _are_one_root(first: Expr, second: Expr) -> bool:
     return bool(is_comparable) and _flatten(_split_logarithm(ratio)) == 0
 
 
-_RULES = _solves_its_equation, _squares_agree, _exponentials_agree, _roots_agree, _angles_agree
+_RULES = (
+    _holds_its_polynomial,
+    _solves_its_equation,
+    _squares_agree,
+    _exponentials_agree,
+    _roots_agree,
+    _angles_agree,
+)

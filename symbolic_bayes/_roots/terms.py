@@ -17,8 +17,8 @@ from .._exact.quantities import (
     Quantity,
     Value,
     compare,
+    less,
     log,
-    rough_ball,
     sign,
     size_bound,
     symbols_in,
@@ -150,7 +150,9 @@ def is_negligible(term: Term, low: Value, high: Value, depth: int) -> bool:
     weight, kernel = term
     if kernel.mass is None:
         return False
-    low = max(low, kernel.low, key=lambda end: rough_ball(end).mid())
+    # A tail is known to vanish at an end only if it is given the kernel's own.
+    low = low if less(kernel.low, low) else kernel.low
+    high = high if less(high, kernel.high) else kernel.high
     return size_bound(weight * kernel.mass(low, high), depth) < arb(2) ** -depth
 
 

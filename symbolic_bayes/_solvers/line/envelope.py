@@ -1,16 +1,20 @@
 """The upper envelope of curves, merged by divide and conquer. Ties go to the earliest curve."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..._exact.quantities import HALF, INFINITY, Value, compare, less
+from ..._exact.quantities import HALF, INFINITY, ZERO, Quantity, Value, accurate_ball, compare, less
 from ..._exact.stand_ins import floor
+from ..._numerics import fmpq, to_fraction
+from ..._numerics.balls import magnitude
 from ..._roots.solver import DEPTH, solve
 from ..._roots.tables import Equation, Signs, SignTable, Span, indices_between
 from ..._roots.terms import Term, overlay
 
 SLIVER = HALF**100  # a discrete search reaches this far past its end values, to see a tie there
+CELL_DIGITS = 3  # a derivation may show the ends of a search, so they are short
 
 
 class Branch(NamedTuple):
@@ -123,7 +127,9 @@ class Envelope:
                 if top.decision > rival.decision:
                     top, rival = rival, top
                 key = id(top), id(rival)
-                crossing = known[key] = known.get(key) or self._cross(top, rival)
+                crossing = known.get(key)
+                if crossing is None or (self.prune and less(crossing.high, end)):
+                    crossing = known[key] = self._cross(top, rival, (start, end))
                 points, signs = crossing.table.points, crossing.table.signs
                 inside, stop = indices_between(points, start, end)
                 for k in range(inside, stop):
@@ -142,12 +148,16 @@ class Envelope:
                 j += 1
         return merged
 
-    def _cross(self, first: Branch, second: Branch) -> Crossing:
+    def _cross(self, first: Branch, second: Branch, cell: Span) -> Crossing:
         low, high = first.low, first.high
         if second.low is not low and less(low, second.low):
             low = second.low
         if second.high is not high and less(second.high, high):
             high = second.high
+        # Sums mostly need a search, which would spend its time on tails that other curves hide.
+        if self.prune and len(first.terms) + len(second.terms) > 2:
+            start, stop = _rounded(cell[0], -1), _rounded(cell[1], 1)
+            low, high = start if less(low, start) else low, stop if less(stop, high) else high
         table: Signs
         if self.discrete:
             start = low if type(low) is float else low - SLIVER
@@ -169,6 +179,17 @@ def extend(cells: list[Segment], branch: Branch | None, end: Value, cause: Cross
     if cells and cells[-1].branch is branch:
         cells.pop()
     cells.append(Segment(branch, end, cause))
+
+
+def _rounded(point: Value, side: int) -> Value:
+    """Round an irrational point down or up, as ``side`` says, to about ``CELL_DIGITS`` digits."""
+    if not isinstance(point, Quantity):
+        return point
+    ball = accurate_ball(point, 8 * CELL_DIGITS)
+    if ball.is_zero():
+        return ZERO
+    step = fmpq(10) ** (int(magnitude(ball) * math.log10(2)) - CELL_DIGITS)
+    return side * (to_fraction((side * ball).upper()) / step).ceil() * step
 
 
 def _on_integers(table: Signs) -> SignTable:

@@ -16,6 +16,7 @@ from ..._exact.quantities import (
 )
 from ..._numerics import arb
 from ..._numerics.caching import cached_property
+from ..._roots.heights import box_bound
 from ..._roots.solver import DEPTH
 from ..._roots.tables import Span
 from ..._roots.terms import Term
@@ -168,5 +169,11 @@ class Partition:
     def unsearched_mass(self) -> arb:
         """An upper bound on the weighted mass of the ``unsearched`` intervals."""
         terms = [term for terms in self.weighted for term in terms]
-        bounds = (size_bound(mass_of(terms, *span), self.depth) for span in self.unsearched)
+        bounds = []
+        for low, high in self.unsearched:
+            bound = box_bound(terms, low, high, self.depth)  # which spares the quadratures
+            if self.discrete or not bound < arb(2) ** -self.depth:
+                masses = (mass_of([term], low, high) for term in terms)
+                bound = sum((size_bound(mass, self.depth) for mass in masses), arb(0))
+            bounds.append(bound)
         return sum(bounds, arb(0))
