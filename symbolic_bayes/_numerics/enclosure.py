@@ -185,11 +185,19 @@ def arithmetic_call(expr: Expr) -> Call[Any] | None:
 
 def _tighter_form(expr: Expr, variables: Sequence[Symbol]) -> Call[Ball] | None:
     """Return a call that loses fewer digits than the expression as written."""
+    exponent = one_less_exp_argument(expr)
+    if exponent is not None:
+        return _one_less_exp, [exponent]
+    return _tighter_logarithm(expr.args[0], variables) if isinstance(expr, sympy.log) else None
+
+
+def one_less_exp_argument(expr: Expr) -> Expr | None:
+    """Return z if an expression is 1 - exp(z)."""
     if expr.is_Add and len(expr.args) == 2 and expr.args[0] == 1:
         coefficient, rest = expr.args[1].as_coeff_Mul()
         if coefficient == -1 and isinstance(rest, sympy.exp):
-            return _one_less_exp, [rest.exp]
-    return _tighter_logarithm(expr.args[0], variables) if isinstance(expr, sympy.log) else None
+            return rest.exp
+    return None
 
 
 def _is_negated(expr: Expr) -> bool:

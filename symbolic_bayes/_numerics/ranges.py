@@ -18,7 +18,7 @@ from flint import arb, arb_poly
 from sympy import Expr, Symbol
 
 from .balls import NAN, current_bits
-from .enclosure import Call, Enclosable, ball_function, compiled
+from .enclosure import Call, Enclosable, ball_function, compiled, one_less_exp_argument
 from .functions import FUNCTIONS
 
 # A function bends sharply if it changes so many times as much over one half of an interval as over
@@ -132,6 +132,9 @@ def _compiled(expr: Expr, variable: Symbol) -> Callable[[Range], Range]:
 
 
 def _call(expr: Expr, variables: tuple[Symbol, ...]) -> Call[Range]:
+    exponent = one_less_exp_argument(expr)
+    if exponent is not None:  # as a sum it would cancel near 0
+        return partial(_monotone, lambda z: -z.expm1()), [exponent]
     if expr.is_Add or expr.is_Mul:
         join = Range.plus if expr.is_Add else Range.times
         return lambda *parts: reduce(join, parts), expr.args

@@ -15,8 +15,9 @@ from .._exact.quantities import HALF, ONE, Value, from_expr, less, sign, to_expr
 from .._exact.special import Phi
 from .._numerics import fmpq
 from ..errors import InvalidInput
-from .factoring import REWRITES, SIGMOIDS, exponent_of, factorise, rewritten
+from .factoring import REWRITES, exponent_of, factorise, rewritten
 from .polynomials import coefficients_of, polynomial_rule
+from .sigmoids import without_cancelling
 from .solver import DEPTH, MAX_WORK, solve
 from .substitution import substitution_rule
 from .tables import Signs, SignTable, Span, join, restrict
@@ -186,7 +187,9 @@ class SmoothInterval:
     def terms(self, expr: Expr, opaque: Expr | None = None) -> list[Term]:
         """Return the terms of ``expr``. The sign of ``opaque`` is sought, so cannot be asked."""
         terms = []
-        for part in _collected(_summands(_without_cancelling(self.resolved(expr)))):
+        infinite = [side for side, end in ((-1, self.low), (1, self.high)) if type(end) is float]
+        formula = without_cancelling(self.resolved(expr), infinite, self.sign)
+        for part in _collected(_summands(formula)):
             if part.has(S.Infinity, S.NegativeInfinity, S.NaN, S.ComplexInfinity, S.ImaginaryUnit):
                 raise InvalidInput(
                     f"the formula is {part} on part of its support; make it finite and real"
@@ -226,18 +229,6 @@ def _is_wave(expr: Expr) -> bool:
 def _has_plain_hyperbolics(expr: Expr) -> bool:
     """Whether each cosh and sinh is of a polynomial. Otherwise its two halves are no simpler."""
     return all(call.args[0].is_polynomial(X) for call in expr.atoms(sympy.cosh, sympy.sinh))
-
-
-def _without_cancelling(expr: Expr) -> Expr:
-    """Write erf and its kin with Phi, and c - c*Phi(z) as c*Phi(-z)."""
-
-    def folded(total: Expr) -> Expr:
-        constant, rest = total.as_independent(X, as_Add=True)
-        tail = -rest / constant if constant != 0 else rest
-        return constant * tail.complement() if constant != 0 and isinstance(tail, Phi) else total
-
-    expr = rewritten(expr, SIGMOIDS)
-    return expr.replace(lambda part: part.is_Add, folded) if expr.has(Phi) else expr
 
 
 def _collected(summands: Iterable[Expr]) -> Iterator[Expr]:

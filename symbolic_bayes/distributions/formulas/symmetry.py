@@ -25,7 +25,7 @@ ODD_FUNCTIONS = (
 
 
 def even_part(density: Expr, low: Value, high: Value) -> Expr | None:
-    """Return a density without its odd part about the middle of two points; None if none is seen.
+    """Return the even part about the middle of two points, if it is plain to see and is simpler.
 
     The density must not be negative. Then its odd part is no larger than its even part, and so has
     an integral if that has one.
@@ -37,7 +37,7 @@ def even_part(density: Expr, low: Value, high: Value) -> Expr | None:
     if centre is None:
         return None
     even = _without_odd_part(density, centre)
-    return None if even is density else even
+    return even if even is not density and _parity(even, centre) == EVEN else None
 
 
 def _centre(density: Expr, low: Value, high: Value) -> fmpq | None:

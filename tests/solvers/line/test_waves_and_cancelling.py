@@ -1,4 +1,4 @@
-"""Typed densities with waves, odd parts and removable singularities, against closed forms."""
+"""Typed densities with waves, odd parts and parts that cancel, against closed forms."""
 
 import mpmath
 import pytest
@@ -92,6 +92,22 @@ def test_the_square_of_sinc_has_the_mass_of_a_sine_integral():
 def test_infinite_masses_cancel_in_the_slash_law():
     law = sb.Density("(1 - exp(-x^2/2))/x^2", normalize=True)
     assert_digits(law.normalising_constant, sqrt(2 * pi), 25)
+
+
+@pytest.mark.parametrize(
+    ("formula", "mass"),
+    [
+        ("1 - tanh(x)^2", 2),
+        ("1 - erf(x)^2", 4 / sqrt(2 * pi)),
+        ("piecewise(x > 0, 1 - tanh(x), 0)", sympy.log(2)),
+        ("erf(x + 1) - erf(x - 1)", 4),
+        ("tanh(2 - x) - tanh(-2 - x)", 8),
+        ("atan(x + 1) - atan(x - 1)", 2 * pi),
+        ("1 - exp(-1/x^2)", 2 * sqrt(pi)),
+    ],
+)
+def test_parts_that_cancel_in_a_tail(formula, mass):
+    assert_digits(sb.Density(formula, normalize=True).normalising_constant, mass, 25)
 
 
 def test_infinite_masses_that_do_not_cancel_are_refused():
