@@ -152,7 +152,7 @@ class Quadrature:
         patience = CHEAPER if first_rule else 1
         for halvings_left in range(MAX_HALVINGS * patience, -1, -1):
             sums = self._refined(integrand, pieces, unsettled, first_rule and first_rule(pieces))
-            left = unsettled(sums).any(axis=1)
+            left = np.asarray(unsettled(sums).any(axis=1))
             if not halvings_left or left.sum() > (8 + count) * patience:  # halving does not help
                 left[:] = False
             finished.append((pieces.intervals[~left], sums.values[~left], sums.errors[~left]))

@@ -42,9 +42,9 @@ def hidden_masses(partition: LinePartition, magnified: bool, in_doubles: bool) -
 
     # Each cell of the grid goes to the best decision at its first corner.
     best = argmax_with_ties(scores)[:-1, :-1]
-    corners = scores[:, :-1, :-1], scores[:, 1:, :-1], scores[:, :-1, 1:], scores[:, 1:, 1:]
-    leads = np.stack([np.take_along_axis(c, best[None], axis=0) - c for c in corners])
-    gaps, noise = np.fmax.reduce(np.abs(leads)), rounding[:-1, :-1]
+    leads = np.stack([np.take_along_axis(c, best[None], axis=0) - c for c in _corners(scores)])
+    # A corner off a support has an endless score, whose rounding says nothing of the others.
+    gaps, noise = np.fmax.reduce(np.abs(leads)), np.fmin.reduce(_corners(rounding))
     is_rival = np.fmin.reduce(leads) <= noise
     # The edge of a region of ties is a corner of the gap, which no polishing moves, however steep.
     tied_corners = (np.abs(leads) <= noise).sum(axis=0)
@@ -68,6 +68,11 @@ def hidden_masses(partition: LinePartition, magnified: bool, in_doubles: bool) -
         at = uncertain[rival] & (best == own) & (cell_pieces == piece)
         hidden[:, [own, rival]] += (masses[:, at] @ shares[rival, at])[:, None]
     return MARGIN * hidden
+
+
+def _corners(grid: np.ndarray) -> list[np.ndarray]:
+    """Return the values at the four corners of every cell."""
+    return [grid[..., :-1, :-1], grid[..., 1:, :-1], grid[..., :-1, 1:], grid[..., 1:, 1:]]
 
 
 def _thinned(grid: np.ndarray) -> np.ndarray:
