@@ -32,6 +32,13 @@ def unchecked_union(sets: Sequence[sympy.Set]) -> sympy.Union:
     return joined
 
 
+def unchecked_and(relations: Sequence[Basic]) -> sympy.And:
+    """Join two or more distinct relations, with no slow search for a pair that contradict."""
+    joined = unchecked(sympy.And, *sympy.ordered(relations))
+    joined._argset = frozenset(relations)
+    return joined
+
+
 def subs_within(expr: Basic, old: Basic, new: Basic) -> Basic:
     """Make one substitution in an argument, from inside ``_eval_subs``."""
     return expr._subs(old, new)

@@ -3,7 +3,7 @@
 The errors at 12 and 15 digits, which may come from doubles, are compared with a reference in balls.
 It has the classes and the coordinates in the other order. It is itself checked by plain simulation
 and, for two classes where that converges, to 1e-7 by a Fourier inversion that shares no code with
-the package.
+the package. The times are the CPU seconds that each error at 12 or 15 digits takes.
 """
 
 import collections
@@ -18,7 +18,7 @@ import symbolic_bayes as sb
 
 SECONDS = 30
 DRAWS = 20_000
-INVERTED = []
+INVERTED, TIMES = [], []
 
 
 def covariance(rng, size, decades):
@@ -102,9 +102,17 @@ def by_inversion(means, spreads, priors):
     return error
 
 
+def timed_error(problem, digits):
+    start = time.process_time()
+    try:
+        return build(*problem).error_value(digits)
+    finally:
+        TIMES.append(time.process_time() - start)
+
+
 def check(means, spreads, priors):
     """Return the worst miss, in units of the last digit asked for."""
-    found = {digits: build(means, spreads, priors).error_value(digits) for digits in (12, 15)}
+    found = {digits: timed_error((means, spreads, priors), digits) for digits in (12, 15)}
     reference = build(means[::-1, ::-1], spreads[::-1, ::-1, ::-1], priors[::-1])
     truth = reference.error_value(30 if len(means) == 2 else 20)
     if abs(simulate(means, spreads, priors) - truth) > 5 * (truth / DRAWS) ** 0.5 + 3 / DRAWS:
@@ -124,9 +132,10 @@ def time_out(*_):
 def main(first, count):
     signal.signal(signal.SIGALRM, time_out)
     counts, worst = collections.Counter(right=0, Undecided=0, wrong=0), 0
+    build(*draw(0)[1:]).error_value(15)  # the first problem pays for the imports
     for seed in range(first, first + count):
         name, *problem = draw(seed)
-        start = time.process_time()
+        earlier = len(TIMES)
         signal.alarm(SECONDS)
         try:
             worst = max(worst, miss := check(*problem))
@@ -135,10 +144,14 @@ def main(first, count):
             outcome, note = type(error).__name__, str(error)
         signal.alarm(0)
         counts[outcome] += 1
-        if (seconds := time.process_time() - start) > 3 or outcome != "right":
+        seconds = max(TIMES[earlier:])
+        if seconds > 1 or outcome != "right":
             print(f"{seed} ({name}): {outcome} in {seconds:.1f} s, {note}", flush=True)
     print(dict(counts), f"worst miss: {worst:.2g} units of the last digit")
     print(f"{len(INVERTED)} also by inversion, within {float(max(INVERTED, default=0)):.1g}")
+    median, slow = np.percentile(TIMES, [50, 99])
+    print(f"{np.mean(np.array(TIMES) < 1):.1%} of {len(TIMES)} within a second")
+    print(f"median {median:.3f} s, slowest 1% from {slow:.2f} s, slowest {max(TIMES):.2f} s")
 
 
 if __name__ == "__main__":

@@ -19,6 +19,11 @@ def test_an_unchecked_union_equals_the_usual_one():
     assert internals.unchecked_union(parts) == sympy.Union(*parts)
 
 
+def test_an_unchecked_and_equals_the_usual_one():
+    relations = [y > 2, x**2 + y >= 0, x < 1]
+    assert internals.unchecked_and(relations) == sympy.And(*relations)
+
+
 def test_one_substitution():
     assert internals.subs_within(x + 1, x, y) == y + 1
 

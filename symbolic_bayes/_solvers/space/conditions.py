@@ -7,6 +7,7 @@ from sympy import Add, And, Expr, Not, Or, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from ..._exact import forms, matrices
+from ..._exact.internals import unchecked_and
 from ..._exact.quantities import sign, to_expr
 from ..._numerics.caching import cached_property
 from ..._numerics.progress import progress
@@ -39,11 +40,24 @@ class Conditions:
         rivals: Callable[[int], list[int] | None],
     ) -> None:
         self.classes, self.rule, self.variables, self.rivals = classes, rule, variables, rivals
-        self.densities = [law.density(*variables) for law in classes]
-        self.formulas, self.supports = zip(*map(on_support, self.densities))
         self.ranks = [law.rank for law in classes]
         self.active = [i for i, prior in enumerate(rule.priors) if prior != 0]
         self._log_ratios: dict[tuple[int, int], Expr] = {}
+
+    @cached_property
+    def densities(self) -> list[Expr]:
+        return [law.density(*self.variables) for law in self.classes]
+
+    @cached_property
+    def formulas(self) -> list[Expr]:
+        """Each density on its support."""
+        return [on_support(density)[0] for density in self.densities]
+
+    @cached_property
+    def supports(self) -> list[Boolean]:
+        if all_regular(self.classes):  # their regions need no densities, which are slow to build
+            return [S.true] * len(self.classes)
+        return [on_support(density)[1] for density in self.densities]
 
     def _beats(self, i: int, j: int) -> Boolean:
         """Return where class i, on its support, takes a point from class j."""
@@ -76,6 +90,9 @@ class Conditions:
         parts = [self._beats(i, j) for j in rivals or self.active if j != i]
         if len(parts) == 1 and self.supports[i] is S.true:
             return parts[0]  # And is slow on a long inequality
+        is_plain = self.supports[i] is S.true and all(part.is_Relational for part in parts)
+        if is_plain and len(set(parts)) == len(parts) > FEW_CLASSES:
+            return unchecked_and(parts)
         return And(self.supports[i], *parts)
 
     def _saving(self, decision: int, other: int, members: list[int]) -> Expr:

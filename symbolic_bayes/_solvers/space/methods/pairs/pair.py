@@ -116,7 +116,9 @@ class NormalPair(TwoClasses):
     @cached_property
     def _for_digits(self) -> Method:
         """A problem on the line has proved digits, but is slow to find among many coordinates."""
-        return self.for_formula if self.classes[0].dimension <= MAX_REDUCED_DIMENSION else self
+        if self.has_formula or self.classes[0].dimension > MAX_REDUCED_DIMENSION:
+            return self
+        return self.for_formula if self._symbols or self.ratio.may_lie_on_a_line else self
 
     @cached_property
     def status(self) -> Status:

@@ -165,6 +165,18 @@ class LogRatio(Ratio[MultivariateNormal]):
         """The Mahalanobis distance."""
         return matrices.real_root(to_expr(self.squared_distance))
 
+    @property
+    def may_lie_on_a_line(self) -> bool:
+        """False if doubles show that no projection and no radius is a sufficient statistic.
+
+        The first changes the variance on one axis at most, and the second on all axes alike.
+        """
+        if self.in_doubles is None:
+            return True
+        changes = self.in_doubles.variance_changes
+        margin = SURE * self.in_doubles.covariance_error * (1 + np.abs(changes).max())
+        return bool((np.abs(changes) > margin).sum() < 2 or np.ptp(changes) <= margin)
+
     @cached_property
     def coefficients(self) -> QuadraticForm:
         """A, b and c, exactly, with log(f1/f0) = x.T A x + 2 b.T x + c."""
