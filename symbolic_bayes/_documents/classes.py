@@ -11,6 +11,7 @@ from ..distributions.family import Family
 from ..distributions.independent import Independent
 from ..distributions.mixtures import Mixture
 from ..distributions.vectors.normal import NormalInMatrices
+from ..distributions.vectors.observations import Observations
 from ..distributions.vectors.repeated import Repeated
 from .model import Cell, Label, listed
 from .plugins import load
@@ -83,5 +84,5 @@ def _in_matrices(law: NormalInMatrices) -> Cell:
 
 
 @description.register
-def _repeated(law: Repeated) -> Cell:
+def _repeated(law: Repeated | Observations) -> Cell:
     return [law.count, " observations of ", description(law.single)]

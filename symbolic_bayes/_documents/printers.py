@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterable
+from typing import ClassVar
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, pi, sqrt
@@ -21,7 +22,6 @@ from .._inputs.symbols import COORDINATES
 from .._numerics import arb
 from .nodes import DOT, BracketedSum, UnexpandedProduct
 
-_MARKS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -60,6 +60,20 @@ class _VastExponents(Printer):
         return f"-{self._print(size)}" if number < 0 else self._print(size)
 
 
+class _Joining(Printer):
+    """Joins conditions, and factors that stay apart, with the signs of text unless told others."""
+
+    at_most, conjunction, times = "≤", " and ", " × "
+
+    def _print_And(self, condition: sympy.And) -> str:
+        chain = _chained(self, condition, self.at_most)
+        return chain or self.conjunction.join(_conjuncts(self, condition))
+
+    def _print_UnexpandedProduct(self, product: UnexpandedProduct) -> str:
+        factors = (self.parenthesize(factor, PRECEDENCE["Add"]) for factor in product.args)
+        return self.times.join(factors)
+
+
 class _Blackboard(_PositiveFirst):
     turns_numbers = True
 
@@ -76,16 +90,21 @@ class _Blackboard(_PositiveFirst):
         return super()._print_Mul(expr)
 
 
-class _Plain(_PositiveFirst, _VastExponents, StrPrinter):
-    def _print_Symbol(self, symbol: sympy.Symbol) -> str:
-        return _name(symbol.name)
+class RelationPrinter(StrPrinter):
+    """Writes a == b where SymPy has Eq(a, b), with ``marks`` for any sign that is not Python's."""
+
+    marks: ClassVar[dict[str, str]] = {}
 
     def _print_Relational(self, relation: Relational) -> str:
-        mark = _MARKS.get(relation.rel_op, relation.rel_op)
+        mark = self.marks.get(relation.rel_op, relation.rel_op)
         return f"{self._print(relation.lhs)} {mark} {self._print(relation.rhs)}"
 
-    def _print_And(self, condition: sympy.And) -> str:
-        return _chained(self, condition, "≤") or " and ".join(_conjuncts(self, condition))
+
+class _Plain(_PositiveFirst, _VastExponents, _Joining, RelationPrinter):
+    marks = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
+
+    def _print_Symbol(self, symbol: sympy.Symbol) -> str:
+        return _name(symbol.name)
 
     def _print_MatrixBase(self, matrix: sympy.MatrixBase) -> str:
         rows = (f"[{self.stringify(row, ', ')}]" for row in matrix.tolist())
@@ -93,9 +112,6 @@ class _Plain(_PositiveFirst, _VastExponents, StrPrinter):
 
     def _print_BracketedSum(self, bracket: BracketedSum) -> str:
         return f"({added(map(self._print, bracket.args))})"
-
-    def _print_UnexpandedProduct(self, product: UnexpandedProduct) -> str:
-        return " × ".join(self.parenthesize(factor, PRECEDENCE["Add"]) for factor in product.args)
 
 
 class _Text(_Blackboard, _Plain):
@@ -135,7 +151,9 @@ class _Text(_Blackboard, _Plain):
         return f"[{'; '.join(self.stringify(row, ', ') for row in matrix.tolist())}]"
 
 
-class _Latex(_Blackboard, _VastExponents, LatexPrinter):
+class _Latex(_Blackboard, _VastExponents, _Joining, LatexPrinter):
+    at_most, conjunction, times = r"\le", r" \text{ and } ", r" \times "
+
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
         if symbol == DOT:
             return r"\cdot"
@@ -185,17 +203,9 @@ class _Latex(_Blackboard, _VastExponents, LatexPrinter):
         )
         return r"\begin{cases} " + r" \\[2ex] ".join(rows) + r" \end{cases}"
 
-    def _print_And(self, condition: sympy.And) -> str:
-        chain = _chained(self, condition, r"\le")
-        return chain or r" \text{ and } ".join(_conjuncts(self, condition))
-
     def _print_BracketedSum(self, bracket: BracketedSum) -> str:
         terms = added(map(self._print, bracket.args))
         return rf"\left[{terms}\right]" if r"\left(" in terms else rf"\left({terms}\right)"
-
-    def _print_UnexpandedProduct(self, product: UnexpandedProduct) -> str:
-        factors = (self.parenthesize(factor, PRECEDENCE["Add"]) for factor in product.args)
-        return r" \times ".join(factors)
 
 
 def _chained(printer: Printer, condition: sympy.And, at_most: str) -> str | None:

@@ -48,6 +48,12 @@ class SpecialFunction:
         Beyond this argument SymPy must not work the value out, as it would be too long.
     maple, mathematica
         Its name in each system, or a template such as ``"ArcTan[{1}, {0}]"``.
+    maple_definition, mathematica_definition
+        The statement that defines that name, if the system lacks it.
+    code, log_code
+        The function, and the logarithm of its absolute value, in exported Python, C, Octave and R:
+        a name that they all have, or a function written as those of ``portable`` are, which is
+        translated with all that it calls. Without these, ``log`` or ``rewrite`` is exported.
     """
 
     function: type[Expr]
@@ -66,6 +72,10 @@ class SpecialFunction:
     largest_exact: int | None = None
     maple: str | None = None
     mathematica: str | None = None
+    maple_definition: str | None = None
+    mathematica_definition: str | None = None
+    code: str | Callable[..., float] | None = None
+    log_code: Callable[..., float] | None = None
 
     @property
     def in_numpy(self) -> bool:
@@ -91,3 +101,8 @@ def _imported(form: str | ArrayForm | None) -> ArrayForm | None:
 
 
 FUNCTIONS: dict[type, SpecialFunction] = {}
+
+
+def entry_of(call: Expr) -> SpecialFunction | None:
+    """Return the entry of a call's function, or else of the nearest that it derives from."""
+    return next((FUNCTIONS[kind] for kind in type(call).__mro__ if kind in FUNCTIONS), None)

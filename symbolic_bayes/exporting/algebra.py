@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import sympy
 from sympy import Basic, Expr, Rational, S, Symbol
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 from sympy.printing.precedence import PRECEDENCE
-from sympy.printing.str import StrPrinter
 
-from .._documents.printers import one_line
+from .._documents.printers import RelationPrinter, one_line
 from .._exact.constants import HeldRational, NumericIntegral, Root
-from .._exact.functions import FUNCTIONS
-from .._exact.owen import OwenT
+from .._exact.functions import FUNCTIONS, SpecialFunction, entry_of
 from .._exact.prints_as import unguarded
-from .._exact.special import BetaI, GammaP, GammaQ, Phi
+from .._numerics import fmpq
 from ..errors import InvalidInput
 from .scores import Definition, MeanOfShifts, SumOfSquares
 
@@ -32,19 +30,33 @@ def _decimal(text: str) -> str:
     return f"({digits}*10^({int(exponent)}))" if exponent else digits
 
 
-class System(StrPrinter):
+def _multiple(factor: float | fmpq, text: str) -> str:
+    return text if factor == 1 else f"({_decimal(str(factor))})*{text}"
+
+
+class Spelling(NamedTuple):
+    """A name or a template, if a system has a form for a function, and any definition it needs."""
+
+    word: str
+    definition: str | None
+
+
+class System(RelationPrinter):
     """Writes definitions. A subclass gives its templates, and its spelling of each function."""
 
     printmethod = "_algebra"
     templates: ClassVar[dict[str, str]]
-    spellings: ClassVar[dict[type, str]]  # a name, or a template with a field for each argument
-    lacking: ClassVar[dict[type, str]]  # a definition of each function that the system lacks
 
     def __init__(self, names: Mapping[Symbol, str]) -> None:
         super().__init__({"full_prec": False, "order": "none"})  # sorting takes most of the time
         self.names = dict(names)
-        self.used: set[type] = set()  # the functions printed so far
+        self.needed: set[str] = set()  # definitions of the functions printed so far
         self._texts: dict[Basic, str] = {}  # a boundary recurs in most definitions
+
+    @staticmethod
+    def spelling(entry: SpecialFunction) -> Spelling:
+        """Return this system's part of a function's entry."""
+        raise NotImplementedError
 
     @classmethod
     def is_free(cls, name: str) -> bool:
@@ -58,8 +70,7 @@ class System(StrPrinter):
     def text(self, definitions: Sequence[Definition], notes: Sequence[str]) -> str:
         """Return the whole file."""
         body = "\n".join(map(self.definition, definitions))
-        lacking = (text for kind, text in self.lacking.items() if kind in self.used)
-        return "\n".join([*map(self.comment, notes), "", *lacking, body, ""])
+        return "\n".join([*map(self.comment, notes), "", *sorted(self.needed), body, ""])
 
     def comment(self, text: str) -> str:
         return self.form("comment", text)
@@ -88,10 +99,11 @@ class System(StrPrinter):
 
     def _squares(self, squares: SumOfSquares, names: Sequence[str]) -> str:
         forms = (
-            " + ".join(f"({_decimal(repr(w))})*{name}" for w, name in zip(row, names) if w)
+            " + ".join(_multiple(w, name) for w, name in zip(row, names) if w)
             for row in squares.rows
         )
-        return " +".join(f"\n    ({form})^2" for form in forms)
+        terms = (_multiple(w, f"({form})^2") for w, form in zip(squares.weights, forms))
+        return " +".join(f"\n    {term}" for term in terms)
 
     def spelt(self, name: str) -> str:
         return name
@@ -114,23 +126,25 @@ class System(StrPrinter):
     def _print_Function(self, expr: Expr) -> str:
         if isinstance(expr, AppliedUndef):  # an earlier definition
             return self.form("call", self.spelt(expr.name), self.stringify(expr.args, ", "))
-        kind = next((kind for kind in type(expr).__mro__ if kind in FUNCTIONS), None)
-        if kind in self.spellings:
+        entry = entry_of(expr)
+        if entry and self.spelling(entry).word:
             is_reversed = isinstance(expr, sympy.LambertW)  # both systems put the branch first
-            return self._call(kind, expr.args[::-1] if is_reversed else expr.args)
-        if kind is not None and (rewrite := FUNCTIONS[kind].rewrite):
-            return f"({self._print(rewrite(*expr.args))})"
+            return self._call(entry, expr.args[::-1] if is_reversed else expr.args)
+        if entry and entry.rewrite:
+            return f"({self._print(entry.rewrite(*expr.args))})"
         raise InvalidInput(
             f"{type(self).__name__} has no form for {one_line(expr):.80}; try another language"
         )
 
-    def _call(self, kind: type, arguments: Sequence[Basic]) -> str:
-        self.used.add(kind)
-        word, parts = self.spellings[kind], list(map(self._print, arguments))
+    def _call(self, entry: SpecialFunction, arguments: Sequence[Basic]) -> str:
+        word, definition = self.spelling(entry)
+        if definition:
+            self.needed.add(definition)
+        parts = list(map(self._print, arguments))
         return word.format(*parts) if "{" in word else self.form("call", word, ", ".join(parts))
 
     def _print_Maximum(self, expr: Expr) -> str:
-        return self._call(sympy.Max, expr.args)
+        return self._call(FUNCTIONS[sympy.Max], expr.args)
 
     def _print_OwenT(self, expr: Expr) -> str:
         h, *ends = expr.args
@@ -141,8 +155,13 @@ class System(StrPrinter):
     _print_Max = _print_Min = _print_Heaviside = _print_Function
 
     def _as_ordered_terms(self, expr: Expr, order: str | None = None) -> list[Expr]:
-        is_sorted = len(expr.args) <= LONGEST_SORTED and not expr.is_number
-        return expr.as_ordered_terms() if is_sorted else list(expr.args)
+        """SymPy is slow to sort, and evaluates the constants to do so. They go last in any case."""
+        numbers, terms = sympy.sift(expr.args, lambda term: term.is_number, binary=True)
+        if 1 < len(terms) <= LONGEST_SORTED:
+            terms = sympy.Add(*terms, evaluate=False).as_ordered_terms()
+        if len(terms) == len(numbers) == 1 and terms[0].could_extract_minus_sign():
+            return numbers + terms  # as in 1 - q
+        return terms + numbers
 
     def _print_Pow(self, expr: Expr, rational: bool = False) -> str:
         if abs(expr.exp) == S.Half:
@@ -175,10 +194,6 @@ class System(StrPrinter):
     def _print_Tuple(self, items: sympy.Tuple) -> str:
         return self.form("list", ", ".join(map(self._print, items)))
 
-    def _print_Relational(self, relation: sympy.Rel) -> str:
-        mark = self.templates.get(relation.rel_op, relation.rel_op)
-        return f"{self._print(relation.lhs)} {mark} {self._print(relation.rhs)}"
-
     def _logic(self, condition: Boolean) -> str:
         parts = sorted(map(self._print, condition.args), key=lambda text: (len(text), text))
         return self.form("call", type(condition).__name__, ", ".join(parts))
@@ -204,7 +219,7 @@ class System(StrPrinter):
     def _with_names(self, names: Mapping[Symbol, str]) -> Self:
         """Return a printer that also knows some bound variables."""
         inner = type(self)({**self.names, **names})
-        inner.used = self.used
+        inner.needed = self.needed
         return inner
 
     def _in_slot(self, expr: Expr, variable: Symbol) -> str:
@@ -232,97 +247,3 @@ class System(StrPrinter):
         return text
 
     _print_Sum = _print_Integral
-
-
-class Maple(System):
-    """For Maple's ``read``."""
-
-    templates = {
-        "comment": "# {}",
-        "constant": "{} := {}:",
-        "function": "{} := ({}) -> {}:",
-        "argument": "{}",
-        "call": "{}({})",
-        "list": "[{}]",
-        "piecewise": "piecewise({},{})",
-        "branch": "{1}, {0}",
-        "sqrt": "sqrt({})",
-        "slot": "_Z",
-        "Root": "RootOf({}, {} .. {})",
-        "Integral": "Int({}, {} = {} .. {})",
-        "Sum": "Sum({}, {} = {} .. {})",
-        "==": "=",
-        "!=": "<>",
-        "BooleanTrue": "true",
-        "BooleanFalse": "false",
-        "Pi": "Pi",
-        "Exp1": "exp(1)",
-        "EulerGamma": "gamma",
-        "Infinity": "infinity",
-        "NaN": "undefined",
-    }
-    spellings = {kind: entry.maple for kind, entry in FUNCTIONS.items() if entry.maple}
-    lacking = {
-        Phi: "Phi := (z) -> erfc(-z/sqrt(2))/2:",
-        GammaQ: "GammaQ := (a, z) -> GAMMA(a, z)/GAMMA(a):",
-        GammaP: "GammaP := (a, z) -> z^a*exp(-z)*hypergeom([1], [a + 1], z)/GAMMA(a + 1):",
-        OwenT: "OwenT := (h, a) -> "
-        "Int(exp(-h^2*(1 + unknown^2)/2)/(1 + unknown^2), unknown = 0 .. a)/(2*Pi):",
-        BetaI: "BetaI := (a, b, z) -> z^a*hypergeom([a, 1 - b], [a + 1], z)/(a*Beta(a, b)):",
-    }
-    _KEYWORDS = (
-        "and assuming break by catch description do done elif else end error export fi finally for "
-        "from global if implies in intersect local minus mod module next not od option options or "
-        "proc quit read return save stop subset then to try union until use uses while xor I D Pi "
-        "gamma Catalan FAIL Digits args nargs And Or Not hypergeom"
-    )
-
-    @classmethod
-    def is_free(cls, name: str) -> bool:
-        spelt = " ".join([cls._KEYWORDS, *cls.templates.values(), *cls.spellings.values()])
-        legal = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
-        return bool(legal) and name not in re.findall(r"\w+", spelt) and super().is_free(name)
-
-    def _print_ComplexRootOf(self, root: sympy.CRootOf) -> str:
-        """Maple numbers roots in another order, so this one is named by an isolating interval."""
-        low, high = root.poly.intervals()[root.index][0]
-        return self.form("Root", self._in_slot(root.expr, root.poly.gen), low, high)
-
-
-class Mathematica(System):
-    """For Mathematica's ``Get``."""
-
-    templates = {
-        "comment": "(* {} *)",
-        "constant": "{} = {};",
-        "function": "{}[{}] := {};",
-        "argument": "{}_",
-        "call": "{}[{}]",
-        "list": "{{{}}}",
-        "piecewise": "Piecewise[{{{}}},{}]",
-        "branch": "{{{}, {}}}",
-        "sqrt": "Sqrt[{}]",
-        "slot": "#1",
-        "Root": "Root[{{({0}) &, {3}}}]",
-        "algebraic": "Root[({}) &, {}]",
-        "Integral": "Integrate[{}, {{{}, {}, {}}}]",
-        "Sum": "Sum[{}, {{{}, {}, {}}}]",
-        **{"BooleanTrue": "True", "BooleanFalse": "False", "NaN": "Indeterminate"},
-        **{"Pi": "Pi", "Exp1": "E", "EulerGamma": "EulerGamma", "Infinity": "Infinity"},
-    }
-    spellings = {kind: entry.mathematica for kind, entry in FUNCTIONS.items() if entry.mathematica}
-    lacking = {Phi: "Phi[z_] := Erfc[-z/Sqrt[2]]/2;"}
-
-    @classmethod
-    def is_free(cls, name: str) -> bool:
-        """Every name of Mathematica's own begins with a capital, and ``_`` makes a pattern."""
-        return bool(re.fullmatch(r"[a-z][A-Za-z0-9]*", name)) and super().is_free(name)
-
-    def comment(self, text: str) -> str:
-        return super().comment(text.replace("(*", "( *").replace("*)", "* )"))
-
-    def spelt(self, name: str) -> str:
-        return re.sub(r"_(.)", lambda found: found[1].upper(), name)
-
-
-SYSTEMS: dict[str, type[System]] = {"maple": Maple, "mathematica": Mathematica}

@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from .._arrays.values import nearest_double
 from .._exact.forms import piecewise
+from .._exact.functions import portable
 from .._exact.quantities import to_expr
 from .._solvers.spec import ProblemSpec
 from ..distributions.distribution import Distribution
@@ -28,7 +29,7 @@ SQUARE = sympy.Dummy(positive=True)
 
 def is_whole(x: Expr) -> Boolean:
     """Return the condition that a value is a whole number."""
-    return sympy.Eq(x, runtime_call(runtime.floor_of, x), evaluate=False)
+    return sympy.Eq(x, runtime_call(portable.floor_of, x), evaluate=False)
 
 
 class LogWeights:

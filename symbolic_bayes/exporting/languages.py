@@ -9,9 +9,7 @@ from collections.abc import Iterator, Sequence
 from .syntax import operand
 from .translation import PUBLIC, Language, names_in
 
-ELEMENTARY = "sin cos tan asin acos atan atan2 tanh asinh acosh atanh erf erfc".split()  # noqa: SIM905
-_SHARED = {name: name for name in ELEMENTARY}
-LIKE_C = _SHARED | {"and": "&&", "or": "||", "exponential": "exp", "floor_of": "floor"}
+LIKE_C = {"and": "&&", "or": "||", "exponential": "exp", "floor_of": "floor"}
 BRACES = {
     "if": "if ({}) {{",
     "else": "}} else {{",
@@ -22,7 +20,7 @@ BRACES = {
 class Python(Language):
     """Needs only the standard library."""
 
-    words = _SHARED
+    words = {}
     keywords = "max min list map ValueError __debug__"
     gap = "\n\n\n"
     templates = {

@@ -9,18 +9,11 @@ from sympy.logic.boolalg import Boolean
 
 from .._arrays import logarithms as logs
 from .._documents.printers import one_line
+from .._exact.functions import portable
 from .._exact.prints_as import unguarded
-from .._exact.special import Phi
 from ..errors import InvalidInput
-from . import runtime
 
 MODERATE = 1e100  # a product of three constants within this factor of 1 is still a double
-_RUNTIME_LOGS: dict[type, Callable[..., float]] = {
-    sympy.gamma: runtime.log_gamma,
-    Phi: runtime.log_phi,
-    sympy.besseli: runtime.log_bessel_i,
-    sympy.besselk: runtime.log_bessel_k,
-}
 
 
 class _CodeNode(Function):
@@ -31,7 +24,7 @@ class _CodeNode(Function):
 
 
 class RuntimeCall(_CodeNode):
-    """A call of a function of ``runtime``: its name, then its arguments. A tuple is a list."""
+    """A call of a function by its name, which comes first. A tuple is a list."""
 
 
 class Index(_CodeNode):
@@ -43,14 +36,14 @@ class ArrayName(_CodeNode):
 
 
 def runtime_call(function: Callable[..., float], *arguments: Basic | Sequence[Expr]) -> Expr:
-    """Return a call of a function of ``runtime``."""
+    """Return a call of a function that exported code defines."""
     parts = (part if isinstance(part, Basic) else sympy.Tuple(*part) for part in arguments)
     return RuntimeCall(Str(function.__name__), *parts)
 
 
 def log_sum(weights: Sequence[Expr], sizes: Sequence[Expr]) -> Expr:
     """Return the logarithm of the sum of weight*exp(size)."""
-    return runtime_call(runtime.log_sum, weights, sizes, Index(len(sizes)))
+    return runtime_call(portable.log_sum, weights, sizes, Index(len(sizes)))
 
 
 def log_size(expr: Expr) -> Expr:
@@ -66,7 +59,7 @@ def _node_for_runtime(node: logs.LogNode) -> Expr:
     arguments = node.args
     match node:
         case logs.LogAbs():
-            return runtime_call(runtime.ln, *arguments)
+            return runtime_call(portable.ln, *arguments)
         case logs.LogIfPositive():  # a density is never negative, so its size will do
             return arguments[0]
         case logs.LogProduct():
@@ -74,14 +67,16 @@ def _node_for_runtime(node: logs.LogNode) -> Expr:
         case logs.LogPower() if any(part.is_number for part in arguments):
             return Mul(*arguments)
         case logs.LogPower():
-            return runtime_call(runtime.times, *arguments)
+            return runtime_call(portable.times, *arguments)
         case logs.LogSum():
             return log_sum(arguments[::2], arguments[1::2])
         case logs.SignOfSum():
             count = Index(len(arguments) // 2)
-            return runtime_call(runtime.sign_of_sum, arguments[::2], arguments[1::2], count)
-        case logs.LogSpecial() if node.entry.function in _RUNTIME_LOGS:
-            return runtime_call(_RUNTIME_LOGS[node.entry.function], *arguments)
+            return runtime_call(portable.sign_of_sum, arguments[::2], arguments[1::2], count)
+        case logs.LogSpecial() if node.entry.log_code:
+            return runtime_call(node.entry.log_code, *arguments)
+        case logs.LogSpecial() if node.entry.code and node.entry.log is None:
+            return runtime_call(portable.ln, node.entry.function(*arguments))
         case logs.LogSpecial() if node.entry.log is not None:
             expanded = logs.expanded_log(node.entry.function, arguments)
             if not expanded.has(node.func):

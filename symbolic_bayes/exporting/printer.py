@@ -10,26 +10,15 @@ from sympy.printing.printer import Printer
 
 from .._arrays.logarithms import has_stable_log
 from .._arrays.values import nearest_double
-from .._exact.forms import Exp
-from .._exact.functions import FUNCTIONS
+from .._exact.functions import entry_of
 from .._exact.prints_as import unguarded
 from . import syntax
-from .languages import ELEMENTARY
 from .logarithms import is_exponential, log_size, no_form_for
 
 LONGEST_SUM = 40  # a longer one is bracketed in halves, since parsers recurse on each term
 SHORT_DIVISOR = 1000  # x/3 is easier to read than 0.333...*x, and is rounded once
 
 _RELATIONS = {"<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE, "==": ast.Eq, "!=": ast.NotEq}
-_CALLS: dict[type, str] = {
-    sympy.exp: "exponential",
-    Exp: "exponential",
-    sympy.log: "ln",
-    sympy.loggamma: "log_gamma",
-    sympy.Abs: "fabs",
-    sympy.floor: "floor_of",
-    **{vars(sympy)[name]: name for name in ELEMENTARY},
-}
 
 
 class CodePrinter(Printer):
@@ -182,12 +171,12 @@ class CodePrinter(Printer):
         return self._call("whole_part", *expr.args)
 
     def _print_Function(self, expr: Expr) -> ast.expr:
-        name = next((_CALLS[kind] for kind in type(expr).__mro__ if kind in _CALLS), None)
-        if name is not None:
+        entry = entry_of(expr)
+        if entry and entry.code:
+            name = entry.code if isinstance(entry.code, str) else entry.code.__name__
             return self._call(name, *expr.args)
         if has_stable_log(expr):
             return self._call("exponential", log_size(expr))
-        entry = FUNCTIONS.get(expr.func)
         if entry and entry.rewrite:
             return self._print(entry.rewrite(*expr.args))
         raise no_form_for(expr)

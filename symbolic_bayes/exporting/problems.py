@@ -15,12 +15,14 @@ from .._exact.forms import piecewise
 from .._exact.quantities import BASE_BITS, accurate_ball
 from .._numerics import bits_for, precision, to_float
 from .._numerics.caching import cached_property
+from .._numerics.status import Status
 from .._solvers.line.rendering import closed_on_left, names_for, point_expr
-from .._solvers.line.solution import Case, LineSolution
+from .._solvers.line.solution import ERROR, RISK, Case, LineSolution
 from .._solvers.statistic import reduction_of
 from ..errors import NoClosedForm, Undecided
 from ..problem import Problem
-from .class_formulas import DOUBLE_DIGITS, LATEX_DIGITS, ClassFormulas, formulas_of, with_decimals
+from .class_formulas import DOUBLE_DIGITS, LATEX_DIGITS, ClassFormulas
+from .kernel_formulas import KernelFormulas
 from .names import quoted
 from .printer import CodePrinter
 from .programs import by_cases, by_densities, by_thresholds, costs_by_decision, decision_indices
@@ -34,13 +36,17 @@ from .scores import (
     label_of,
     position_of,
 )
+from .square_formulas import SquareFormulas
 from .syntax import Program
 
 MAX_PARAMETERS = 3  # with three classes or more, further parameters multiply the cases past any use
-MAX_EXACT_BOUNDARIES = 40  # in LaTeX; the formulas of more would fill many pages
+MAX_EXACT_BOUNDARIES = 40  # with more, the error's formula would fill pages, as would their LaTeX
+MAX_INTEGRATED_CLASSES = 3  # beyond the plane, the error of more is a slow multiple integral
 ERROR_DIGITS = 12  # of an error without a short formula; doubles give these quickly
+LONG_ERROR_DIGITS = 30  # of an error on the line with too many terms to write out
 SHOWN_DIGITS = 10  # of a boundary or an error, in LaTeX
 
+Answer = tuple[Sequence[Expr], Sequence[Hashable], Boolean]  # boundaries, winners and their case
 Meanings = Sequence[tuple[Expr, Expr]]  # what each variable of a sufficient statistic stands for
 
 
@@ -71,6 +77,9 @@ class DensityRule(ScoreRule):
     """Compares the weighted densities, as any problem can."""
 
     title = "The Bayes rule"
+    # The digits to which a long fraction is cut, in definitions and in LaTeX; None keeps it exact.
+    digits: int | None = DOUBLE_DIGITS
+    latex_digits: int | None = LATEX_DIGITS
 
     def __init__(self, problem: Problem, meanings: Meanings) -> None:
         super().__init__(problem.spec.decisions, problem.variables, ())
@@ -80,7 +89,8 @@ class DensityRule(ScoreRule):
     @cached_property
     def formulas(self) -> ClassFormulas:
         """How the classes are written, where the language keeps formulas."""
-        return formulas_of(self.problem)
+        shorter = KernelFormulas.attempt(self.problem) or SquareFormulas.attempt(self.problem)
+        return shorter or ClassFormulas(self.problem)
 
     def notes(self) -> list[str]:
         notes = super().notes()
@@ -121,7 +131,7 @@ class DensityRule(ScoreRule):
         if self.parameters:
             return self._formula(of_risk)
         with suppress(NoClosedForm, Undecided):
-            if not problem.solution.is_quick:
+            if not problem.solution.is_quick or self._has_few_digits:
                 return None
             if has_short_formula(self.spec, problem.solution):
                 value = self._formula(of_risk)
@@ -132,8 +142,11 @@ class DensityRule(ScoreRule):
             )
         return None
 
-    def _discriminants(self, digits: int) -> list[Expr]:
-        return [with_decimals(log, digits) for log in self.formulas.discriminants()]
+    @property
+    def _has_few_digits(self) -> bool:
+        """Whether the error would take seconds, and then seldom reach ``ERROR_DIGITS``."""
+        is_large = self.spec.dimension > 2 and len(self.spec.labels) > MAX_INTEGRATED_CLASSES
+        return is_large and self.problem.status is not Status.PROVED
 
     def _off_grid(self) -> Boolean:
         counts = (self.variables[k] for k in self.problem.classes[0].discrete_axes)
@@ -143,7 +156,7 @@ class DensityRule(ScoreRule):
     def _rule_definitions(self) -> list[Definition]:
         """Return the definitions up to ``classify``, and any that describe its regions."""
         found: list[Definition] = []
-        logs = self._discriminants(DOUBLE_DIGITS)
+        logs = list(self.formulas.discriminants(self.digits))
         calls = [self.define(f"log_g{k}", log, found) for k, log in enumerate(logs)]
         top = self.define("log_g_max", Maximum(*calls), found)
         nowhere = self._off_grid()
@@ -160,7 +173,7 @@ class DensityRule(ScoreRule):
         return found + self.scored([-risk for risk in risks], nowhere)
 
     def _rule_lines(self) -> list[str]:
-        lines = self.formulas.lines(self._discriminants(LATEX_DIGITS)) + self._decision_lines()
+        lines = self.formulas.lines(self.latex_digits) + self._decision_lines()
         error = self._measure(of_risk=False)
         if error is not None:
             lines += equation("P_e", error, r"\approx" if error.is_Float else "=")
@@ -178,6 +191,8 @@ class DensityRule(ScoreRule):
 
 class CaseRule(DensityRule):
     """On the line, the boundaries and winners of each case, if they all have closed forms."""
+
+    digits = latex_digits = None
 
     @property
     def is_too_general(self) -> bool:
@@ -204,18 +219,21 @@ class CaseRule(DensityRule):
     def _measure(self, of_risk: bool) -> Expr | None:
         return self._formula(of_risk) if self.cases or not self.parameters else None
 
-    def _discriminants(self, digits: int) -> list[Expr]:
-        return list(self.formulas.discriminants())
+    def _answers(self) -> list[Answer]:
+        return [(case.boundaries, case.winners, case.condition) for case in self.cases]
 
     def _classify_definitions(self) -> list[Definition]:
         return super()._rule_definitions()
 
     def _rule_definitions(self) -> list[Definition]:
-        if not self.cases:
+        answers = self._answers()
+        if not answers:
             return super()._rule_definitions()
         indices = decision_indices(self.problem)
-        points = [(Tuple(*case.boundaries), case.condition) for case in self.cases]
-        winners = [(Tuple(*map(indices.get, case.winners)), case.condition) for case in self.cases]
+        points = [(Tuple(*boundaries), condition) for boundaries, _, condition in answers]
+        winners = [
+            (Tuple(*map(indices.get, labels)), condition) for _, labels, condition in answers
+        ]
         return [
             *self._classify_definitions(),
             Definition("boundaries", self.parameters, piecewise(points)),
@@ -262,6 +280,25 @@ class ThresholdRule(CaseRule):
     def program(self, code: CodePrinter) -> Program:
         return by_thresholds(self.problem, self.solution, code)
 
+    @property
+    def _has_many_boundaries(self) -> bool:
+        return len(self.solution.partition.boundaries) > MAX_EXACT_BOUNDARIES
+
+    def _measure(self, of_risk: bool) -> Expr | None:
+        if not self._has_many_boundaries:
+            return super()._measure(of_risk)
+        with suppress(Undecided):
+            bits = bits_for(LONG_ERROR_DIGITS)
+            return to_float(self.solution.enclose(RISK if of_risk else ERROR, bits), bits)
+        return None
+
+    def _answers(self) -> list[Answer]:
+        """Unlike ``cases``, this does not write the error out."""
+        with suppress(NoClosedForm, Undecided):
+            if self.problem.proved:
+                return [(self.solution.boundaries, self.solution.winners, S.true)]
+        return []
+
     def _classify_definitions(self) -> list[Definition]:
         x, partition = self.problem.x, self.solution.partition
         with precision(BASE_BITS):
@@ -277,9 +314,9 @@ class ThresholdRule(CaseRule):
         if not self.solution.proved:
             return super()._rule_lines()
         error = rf"&\approx {as_latex(self.problem.error_value(SHOWN_DIGITS))}"
-        points = self.solution.partition.boundaries
-        if len(points) <= MAX_EXACT_BOUNDARIES:
+        if not self._has_many_boundaries:
             return [*super()._rule_lines(), error]
+        points = self.solution.partition.boundaries
         bits = bits_for(SHOWN_DIGITS + 1)
         decimals = [to_float(accurate_ball(point, bits), bits) for point in points]
         names = list(names_for(points, self.problem.x).values())

@@ -11,6 +11,7 @@ from .._documents.lines import filled, terms_of
 from .._documents.printers import as_latex
 from .._exact.forms import piecewise
 from .._exact.printing import latex_text
+from .._numerics import fmpq
 from .._solvers.spec import REJECT
 from .names import quoted
 from .printer import CodePrinter
@@ -28,9 +29,10 @@ class MeanOfShifts(NamedTuple):
 
 
 class SumOfSquares(NamedTuple):
-    """The sum of the squares of linear forms in the arguments, with a row of doubles for each."""
+    """The sum of the squares of linear forms in the arguments, each with a row and a weight."""
 
-    rows: Sequence[Sequence[float]]
+    rows: Sequence[Sequence[float | fmpq]]
+    weights: Sequence[int | fmpq]
 
 
 class Definition(NamedTuple):

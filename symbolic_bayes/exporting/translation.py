@@ -11,11 +11,12 @@ import inspect
 import keyword
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import cache
 from typing import ClassVar
 
+from .._exact.functions import FUNCTIONS, portable
 from . import runtime
 from .syntax import Program, operand
 
@@ -51,17 +52,26 @@ OPERATORS: dict[type, tuple[str, Binding]] = {
     ast.Div: ("/", Binding.PRODUCT),
 }
 PUBLIC = ("classify", "boundaries")
+_TRANSLATED: dict[tuple[type, ast.FunctionDef], str] = {}
 _OUR_NAMES = (
     "x logs scores costs points points_count place row out varargin nargin nargout range len "
     "classify classify_point boundaries which_case THRESHOLDS WINNERS ELLIPSES CENTRE SLOPES"
 )
 
 
+def translatable() -> dict[str, Callable[..., object]]:
+    """Return the functions that a program may call and that must then be written out, by name."""
+    forms = (form for entry in FUNCTIONS.values() for form in (entry.code, entry.log_code))
+    found = (*vars(portable).values(), *vars(runtime).values(), *forms)
+    return {function.__name__: function for function in filter(inspect.isfunction, found)}
+
+
 @cache
-def runtime_functions() -> dict[str, ast.FunctionDef]:
-    """Return the functions of ``runtime``, by name."""
-    nodes = ast.parse(inspect.getsource(runtime)).body
-    return {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
+def _definition(function: Callable[..., object]) -> tuple[ast.FunctionDef, set[str]]:
+    """Return the tree of a function, and the names that it calls."""
+    (tree,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
+    assert isinstance(tree, ast.FunctionDef)
+    return tree, _calls_in(tree)
 
 
 def names_in(node: ast.AST) -> set[str]:
@@ -92,28 +102,32 @@ class Language:
         self.program = program
         self.functions: dict[str, ast.FunctionDef] = {}  # each after those that it calls
         self.called: set[str] = set()
+        known = translatable()
         for function in program.functions:
-            self._gather(function)
+            self._gather(function, _calls_in(function), known)
 
-    def _gather(self, function: ast.FunctionDef) -> None:
-        called = _calls_in(function)
+    def _gather(self, tree: ast.FunctionDef, called: set[str], scope: Mapping[str, object]) -> None:
+        """Take a function, after all those in its scope that it calls and the language lacks."""
         self.called |= called
-        for name in sorted(called & runtime_functions().keys()):
-            if name not in self.words and name not in self.functions:
-                self._gather(runtime_functions()[name])
-        self.functions[function.name] = function
+        for name in sorted(called - self.words.keys()):
+            function = scope.get(name)
+            if inspect.isfunction(function) and name not in self.functions:
+                self._gather(*_definition(function), function.__globals__)
+        self.functions[tree.name] = tree
 
     @classmethod
     @cache
-    def _reserved(cls) -> set[str]:
+    def _own_names(cls) -> set[str]:
         own = " ".join([*cls.words.values(), *cls.templates.values(), cls.keywords, _OUR_NAMES])
-        return {*re.findall(r"[A-Za-z_]\w*", own), *cls.words, *vars(runtime), *keyword.kwlist}
+        modules = *vars(portable), *vars(runtime)
+        return {*re.findall(r"[A-Za-z_]\w*", own), *cls.words, *modules, *keyword.kwlist}
 
     @classmethod
     def is_free(cls, name: str) -> bool:
         """Whether a parameter may have this name."""
-        is_ours = name in cls._reserved() or re.fullmatch(r"part\d+", name)
-        return cls.is_name(name) and not is_ours
+        is_function = name in translatable() or any(e.code == name for e in FUNCTIONS.values())
+        is_ours = name in cls._own_names() or re.fullmatch(r"part\d+", name)
+        return cls.is_name(name) and not is_ours and not is_function
 
     @staticmethod
     def is_name(name: str) -> bool:
@@ -127,7 +141,16 @@ class Language:
 
     def parts(self) -> list[str]:
         """Return the tables and the functions."""
-        return [*map(self.table, self.program.tables), *map(self.function, self.functions.values())]
+        return [*map(self.table, self.program.tables), *map(self.written, self.functions.values())]
+
+    def written(self, node: ast.FunctionDef) -> str:
+        """Return a function. One that is no part of the program itself is translated only once."""
+        if node in self.program.functions:
+            return self.function(node)
+        key = type(self), node
+        if key not in _TRANSLATED:
+            _TRANSLATED[key] = self.function(node)
+        return _TRANSLATED[key]
 
     def form(self, template: str, *parts: str) -> str:
         return self.templates[template].format(*parts)

@@ -57,7 +57,7 @@ class Octave(_Vectorised):
 
     def parts(self) -> list[str]:
         functions = list(self.functions.values())
-        parts = [self._for_many_points(), *map(self.function, reversed(functions))]
+        parts = [self._for_many_points(), *map(self.written, reversed(functions))]
         if any(isinstance(node, ast.IfExp) for each in functions for node in ast.walk(each)):
             parts.append("function out = choose(test, yes, out)\n    if test, out = yes; end\nend")
         return parts

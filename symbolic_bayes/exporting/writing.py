@@ -7,12 +7,12 @@ from sympy import Symbol
 
 from ..errors import InvalidInput
 from ..problem import Problem
-from .algebra import SYSTEMS
 from .languages import C, Python
 from .names import legal_names, quoted
 from .printer import CodePrinter
 from .problems import rule_of_problem
 from .scores import ScoreRule
+from .systems import SYSTEMS
 from .translation import Language
 from .vectorised import Octave, R
 

@@ -348,6 +348,48 @@ def test_many_boundaries_are_decimals_in_latex():
     assert list(map(float, shown)) == pytest.approx(list(map(float, problem.boundaries)), rel=1e-9)
 
 
+@pytest.mark.parametrize("language", ["maple", "mathematica"])
+def test_many_boundaries_stay_exact_and_their_error_is_a_decimal(language):
+    problem = sb.Problem([sb.Normal(3 * k, 1 + k % 2) for k in range(45)])
+    text = sb.export(problem, language)
+    names = Reader(text, language).names
+    assert names["boundaries"]() == pytest.approx(list(map(float, problem.boundaries)))
+    assert len(re.findall(r"\d\.\d", text)) == 1
+    error = names["bayes_error" if language == "maple" else "bayesError"]()
+    assert error == pytest.approx(float(problem.error_value(15)))
+
+
+def many_classes():
+    shapes = [[[2 + k % 3, 0.5, 0], [0.5, 1, 0.25], [0, 0.25, 1 + k]] for k in range(13)]
+    return sb.Problem(
+        [sb.MultivariateNormal([k, -k / 4, 0], shape) for k, shape in enumerate(shapes)]
+    )
+
+
+@pytest.mark.parametrize("language", ["maple", "mathematica"])
+def test_many_classes_are_exact_sums_of_squares(language):
+    text = sb.export(many_classes(), language)
+    log_g = Reader(text, language).names["log_g5" if language == "maple" else "logG5"]
+    law = stats.multivariate_normal([5, -1.25, 0], [[4, 0.5, 0], [0.5, 1, 0.25], [0, 0.25, 6]])
+    assert float(log_g(*map(mp.mpf, (1, 2, 3)))) == pytest.approx(
+        law.logpdf([1, 2, 3]) - math.log(13), rel=1e-13
+    )
+    assert not re.search(r"\d\.\d", text)
+
+
+def test_the_latex_of_many_classes_has_their_centres_and_constants():
+    text = sb.export(many_classes(), "latex")
+    law = stats.multivariate_normal(cov=[[3, 0.5, 0], [0.5, 1, 0.25], [0, 0.25, 2]])
+    assert f"- {math.log(13) - law.logpdf([0, 0, 0]):.6g}" in text
+    assert r"+ \frac{1}{4}" in text
+
+
+def test_a_slow_error_is_left_out():
+    shapes = [np.diag([1, 2, 3 + k]) + 0.5 for k in range(4)]
+    problem = sb.Problem([sb.MultivariateNormal(*pair) for pair in zip(np.eye(4, 3), shapes)])
+    assert "bayes_error" not in sb.export(problem, "maple")
+
+
 def test_formulas_of_very_many_terms_are_refused():
     problem = sb.Problem([sb.MultivariateNormal([k] * 120, np.eye(120) + 0.5) for k in (0, 1)])
     with pytest.raises(sb.InvalidInput, match="export to Python"):

@@ -9,7 +9,7 @@ import sympy
 from scipy import stats
 
 import symbolic_bayes as sb
-from symbolic_bayes.exporting import runtime
+from symbolic_bayes._exact.functions import portable
 from tests.oracles.running import LANGUAGES, places, run, run_script
 
 OCTAVE, R = LANGUAGES[2:]
@@ -87,7 +87,7 @@ def test_means_that_round_to_one_double(second):
 @pytest.mark.parametrize("z", [1e-30, 0.01, 3, 1e4])
 def test_bessel_k(order, z):
     expected = float(mpmath.log(mpmath.besselk(order, z)))
-    assert runtime.log_bessel_k(order, z) == pytest.approx(expected, rel=1e-12)
+    assert portable.log_bessel_k(order, z) == pytest.approx(expected, rel=1e-12)
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""The one table of functions. An entry in it lets a function be typed, enclosed and compiled."""
+"""The one table of functions: an entry lets one be typed, enclosed, compiled and exported."""
 
 from dataclasses import replace
 
@@ -6,14 +6,14 @@ import sympy
 from sympy import exp, log
 
 from ..._numerics import series
-from ..._numerics.functions import FUNCTIONS, SpecialFunction
+from ..._numerics.functions import FUNCTIONS, SpecialFunction, entry_of
 from ..forms import Exp
 from ..special import LambertW
 from ..stand_ins import Ceiling, Floor, Log, Power, RealAbs
 from . import elementary, special  # noqa: F401 (they fill the table)
 from .entries import add
 
-__all__ = ["FUNCTIONS", "TYPED_NAMES", "SpecialFunction"]
+__all__ = ["FUNCTIONS", "TYPED_NAMES", "SpecialFunction", "entry_of"]
 
 # Our stand-ins for SymPy's own
 

@@ -10,6 +10,7 @@ from sympy import Expr, S, cos, exp, log, sin
 
 from ..._numerics import acb, arb, series
 from ..forms import piecewise
+from . import portable
 from .entries import add, off_negative_axis, off_outer_real_axis, usual
 
 
@@ -25,6 +26,7 @@ def _complex_asinh(z: acb) -> acb:
 def _inverse(name: str, analytic: Callable[[acb], bool], **forms: Any) -> None:
     """Add the inverse of a circular or hyperbolic function."""
     forms = {"flint": f"a{name}", "monotone": True, "array": f"numpy.arc{name}"} | forms
+    forms.setdefault("code", f"a{name}")
     spellings = {"maple": f"arc{name}", "mathematica": f"Arc{name.title()}"}
     add(vars(sympy)[f"a{name}"], f"arc{name}", analytic=analytic, **spellings, **forms)
 
@@ -35,7 +37,7 @@ def _log_cosh(z: Expr) -> Expr:
 
 # Elementary functions
 
-usual("exp", monotone=True, array="numpy.exp", log=lambda z: z)
+usual("exp", monotone=True, array="numpy.exp", code=portable.exponential, log=lambda z: z)
 add(
     log,
     "ln",
@@ -43,12 +45,13 @@ add(
     monotone=True,
     analytic=off_negative_axis,
     array="numpy.log",
+    code=portable.ln,
     maple="ln",
     mathematica="Log",
 )
-usual("sin", array="numpy.sin")
-usual("cos", array="numpy.cos")
-usual("tan", array="numpy.tan")
+usual("sin", array="numpy.sin", code="sin")
+usual("cos", array="numpy.cos", code="cos")
+usual("tan", array="numpy.tan", code="tan")
 usual("cot", rewrite=lambda z: cos(z) / sin(z))
 usual("sec", rewrite=lambda z: 1 / cos(z))
 usual("csc", rewrite=lambda z: 1 / sin(z))
@@ -60,7 +63,13 @@ usual(
     rewrite=lambda z: exp(z) * (1 + exp(-2 * z)) / 2,
     log=_log_cosh,
 )
-usual("tanh", monotone=True, array="numpy.tanh", rewrite=lambda z: 2 / (1 + exp(-2 * z)) - 1)
+usual(
+    "tanh",
+    monotone=True,
+    array="numpy.tanh",
+    code="tanh",
+    rewrite=lambda z: 2 / (1 + exp(-2 * z)) - 1,
+)
 usual("coth", monotone=True, rewrite=lambda z: 1 / sympy.tanh(z))
 usual(
     "sech",
@@ -83,6 +92,7 @@ _inverse(
     ball=series.arccotangent,
     complex=lambda z: (1 / z).atan(),
     array=None,
+    code=None,
     rewrite=lambda z: sympy.atan(1 / z),
 )
 add(
@@ -90,6 +100,7 @@ add(
     "arctan2",
     ball=arb.atan2,
     array="numpy.arctan2",
+    code="atan2",
     maple="arctan",
     mathematica="ArcTan[{1}, {0}]",
 )
@@ -112,10 +123,17 @@ add(
     complex=methodcaller("real_abs"),
     analytic=lambda z: not z.real.contains(0),
     array="numpy.abs",
+    code="fabs",
     maple="abs",
     mathematica="Abs",
 )
-usual("floor", monotone=True, series=partial(series.stepwise, arb.floor), array="numpy.floor")
+usual(
+    "floor",
+    monotone=True,
+    series=partial(series.stepwise, arb.floor),
+    array="numpy.floor",
+    code=portable.floor_of,
+)
 add(
     sympy.ceiling,
     "ceil",

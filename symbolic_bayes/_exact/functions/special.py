@@ -13,6 +13,7 @@ from ..forms import beta_in_gammas
 from ..owen import OwenT
 from ..special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from ..special.gamma import LARGE_SHAPE
+from . import portable
 from .entries import add, everywhere, off_negative_axis, off_outer_real_axis, usual
 
 if TYPE_CHECKING:
@@ -30,11 +31,18 @@ def _owens_t(special: ModuleType, h: "ndarray", *ends: "ndarray") -> "ndarray":
     return np.where(16 * np.abs(gap) >= np.abs(last), gap, np.nan)
 
 
-usual("erf", monotone=True, array="scipy.special.erf", rewrite=lambda z: 2 * Phi(sqrt(2) * z) - 1)
+usual(
+    "erf",
+    monotone=True,
+    array="scipy.special.erf",
+    code="erf",
+    rewrite=lambda z: 2 * Phi(sqrt(2) * z) - 1,
+)
 usual(
     "erfc",
     monotone=True,
     array="scipy.special.erfc",
+    code="erfc",
     rewrite=lambda z: 2 * Phi(-sqrt(2) * z),
     log=lambda z: log(2) + log(Phi(-sqrt(2) * z)),
 )
@@ -63,11 +71,22 @@ add(
     log=lambda z: log(Phi(z)),
     log_ball=tails.log_normal_cdf,
     log_array="scipy.special.log_ndtr",
+    log_code=portable.log_phi,
     maple="Phi",
+    maple_definition="Phi := (z) -> erfc(-z/sqrt(2))/2:",
     mathematica="Phi",
+    mathematica_definition="Phi[z_] := Erfc[-z/Sqrt[2]]/2;",
 )
 add(PhiInverse, ball=PhiInverse._ball, monotone=True, array="scipy.special.ndtri")
-add(OwenT, ball=OwenT._ball, array=_owens_t, maple="OwenT", mathematica="OwenT")
+add(
+    OwenT,
+    ball=OwenT._ball,
+    array=_owens_t,
+    maple="OwenT",
+    maple_definition="OwenT := (h, a) -> "
+    "Int(exp(-h^2*(1 + unknown^2)/2)/(1 + unknown^2), unknown = 0 .. a)/(2*Pi):",
+    mathematica="OwenT",
+)
 
 # The gamma function and its kin
 
@@ -97,6 +116,7 @@ add(
     array="scipy.special.gamma",
     log=loggamma,
     log_array="scipy.special.gammaln",
+    log_code=portable.log_gamma,
     largest_exact=_SHORT_GAMMA,
     maple="GAMMA",
     mathematica="Gamma",
@@ -106,9 +126,11 @@ add(
     "lngamma",
     "lgamma",
     flint="lgamma",
+    series=series.log_gamma,
     analytic=off_negative_axis,
     array="scipy.special.gammaln",
     largest_exact=_SHORT_GAMMA,
+    code=portable.log_gamma,
     maple="lnGAMMA",
     mathematica="LogGamma",
 )
@@ -188,6 +210,7 @@ add(
     complex=lambda a, z: z.gamma_lower(a, regularized=1),
     array=partial(_gamma_tail, is_upper=False),
     maple="GammaP",
+    maple_definition="GammaP := (a, z) -> z^a*exp(-z)*hypergeom([1], [a + 1], z)/GAMMA(a + 1):",
     mathematica="GammaRegularized[{0}, 0, {1}]",
 )
 add(
@@ -197,6 +220,7 @@ add(
     complex=lambda a, z: z.gamma_upper(a, regularized=1),
     array=partial(_gamma_tail, is_upper=True),
     maple="GammaQ",
+    maple_definition="GammaQ := (a, z) -> GAMMA(a, z)/GAMMA(a):",
     mathematica="GammaRegularized",
 )
 add(
@@ -208,6 +232,7 @@ add(
     analytic=lambda a, b, z: off_outer_real_axis(2 * z - 1),
     array="scipy.special.betainc",
     maple="BetaI",
+    maple_definition="BetaI := (a, b, z) -> z^a*hypergeom([a, 1 - b], [a + 1], z)/(a*Beta(a, b)):",
     mathematica="BetaRegularized[{2}, {0}, {1}]",
 )
 
@@ -279,6 +304,7 @@ _bessel(
     log=lambda order, z: log(sympy.besseli(order, z)),
     log_ball=series.log_bessel_i,
     log_array=_log_bessel_i,
+    log_code=portable.log_bessel_i,
 )
 _bessel(
     "k",
@@ -287,6 +313,7 @@ _bessel(
     monotone=True,
     log_ball=series.log_bessel_k,
     log_array=_log_bessel_k,
+    log_code=portable.log_bessel_k,
 )
 _bessel("j", partial(series.cylinder, arb.bessel_j), acb.bessel_j)
 _bessel("y", partial(series.cylinder, arb.bessel_y), acb.bessel_y)

@@ -1,14 +1,19 @@
 """Probabilities of intervals on the line: exactly, and on arrays with relative accuracy."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
+from ..._arrays.compiler import ArrayFunction
+from ..._arrays.rounding import Bounded
 from ..._exact.cases.merging import as_piecewise
 from ..._exact.cases.splitting import CaseSymbols, split
+from ..._exact.functions import FUNCTIONS
+from ..._exact.prints_as import unguarded
 from ..._exact.quantities import (
     BASE_BITS,
     INFINITY,
@@ -26,12 +31,13 @@ from ..._numerics import precision
 from ..._numerics.doubles import Doubles
 from ..._numerics.gauss import gauss_legendre
 from ..._roots.scanning import PointwiseDensity
-from ...errors import InvalidInput, NoClosedForm
+from ...errors import InvalidInput, NoClosedForm, Undecided
 from ..distribution import Distribution, on_support
 from ..univariate import Univariate, on_the_line
 
 FEW_CELLS = 12  # so many are found exactly sooner than a density is compiled
-TOLERANCE = 1e-12  # relative, on the mass of a cell and of a block of cells
+MAX_TERMS = 4  # of a density; the formula of a tail of more takes longer to write than to sum
+TOLERANCE = 1e-12  # relative, on a tail, on the mass of a cell and on that of a block of cells
 GAUSS_ORDERS = (2, 3, 6, 12, 24)  # each rule is checked against the one before
 
 
@@ -71,21 +77,25 @@ def masses(given: Distribution, low: object, high: object) -> Expr | Doubles:
 
 def _half_open(law: Univariate, low: Expr, high: Expr) -> Expr:
     """Return P(low <= X < high), by cases if there are symbols."""
-    symbols = law.free_symbols | low.free_symbols | high.free_symbols
-    if not symbols:
+    if not law.free_symbols | low.free_symbols | high.free_symbols:
         with precision(BASE_BITS):
             return to_expr(guarded(_between(law, from_expr(low), from_expr(high))))
-
-    def in_case(scope: CaseSymbols) -> Expr:
-        ends = (from_expr(end.xreplace(scope.values)) for end in (low, high))
-        return scope.restored(to_expr(_between(law.substituted(scope.values), *ends)))
-
     try:
-        return as_piecewise(split(sorted(symbols, key=str), law.constraints(), in_case))
+        return _by_cases(law, low, high)
     except NoClosedForm:
         if law.free_symbols and law.density(Symbol("t")).has(PointwiseDensity):
             raise  # its integral would be no more of a formula
         return _unevaluated(law, low, high)
+
+
+def _by_cases(law: Univariate, low: Expr, high: Expr) -> Expr:
+    def in_case(scope: CaseSymbols) -> Expr:
+        ends = (from_expr(end.xreplace(scope.values)) for end in (low, high))
+        own = law.substituted(scope.values) if law.free_symbols else law
+        return scope.restored(to_expr(_between(own, *ends)))
+
+    symbols = law.free_symbols | low.free_symbols | high.free_symbols
+    return as_piecewise(split(sorted(symbols, key=str), law.constraints(), in_case))
 
 
 def _unevaluated(law: Univariate, low: Expr, high: Expr) -> Expr:
@@ -109,7 +119,44 @@ def _between(law: Univariate, low: Value, high: Value) -> Value:
 
 
 def tail(law: Univariate, side: int, points: Doubles) -> Doubles:
-    """Return P(X <= x) for side -1, or P(X > x) for 1, by adding up the masses between points."""
+    """Return P(X <= x) for side -1, or P(X > x) for 1."""
+    if len(points) <= FEW_CELLS:
+        return summed_tail(law, side, points)
+    values, radii = bounded_tail(law, side, points)
+    doubtful = ~(radii <= TOLERANCE * values)
+    if doubtful.any():
+        values[doubtful] = summed_tail(law, side, points[doubtful])
+    return values
+
+
+def bounded_tail(law: Univariate, side: int, points: Doubles) -> Bounded:
+    """Return the same by its formula, with a bound on the rounding; NaN if it has no formula."""
+    formula = _tail_formula(law, side)
+    if formula is None:
+        return Bounded(np.full(len(points), np.nan), np.full(len(points), np.nan))
+    values, radii = formula.bounded([np.floor(points) + 1 if law.discrete else points])
+    return Bounded(np.clip(values, 0, 1), radii)
+
+
+@lru_cache(maxsize=32)
+def _tail_formula(law: Univariate, side: int) -> ArrayFunction | None:
+    """Return P(X < x) or P(X >= x), if it is short and in functions that arrays have."""
+    if len(law.terms) > MAX_TERMS:
+        return None
+    x = Symbol("x", integer=True) if law.discrete else Symbol("x", real=True)
+    try:
+        formula = unguarded(_by_cases(law, *((-S.Infinity, x) if side < 0 else (x, S.Infinity))))
+    except (NoClosedForm, Undecided):
+        return None
+    calls = (
+        call for call in formula.atoms(sympy.Function) if call.has(x) and not call.is_Piecewise
+    )
+    is_plain = all(call.func in FUNCTIONS and FUNCTIONS[call.func].array for call in calls)
+    return ArrayFunction(formula, [x]) if is_plain else None
+
+
+def summed_tail(law: Univariate, side: int, points: Doubles) -> Doubles:
+    """Return the same by adding up the masses between the points."""
     if (own := law._tail_in_doubles(points, side)) is not None:
         return own
     edges, indices = np.unique(np.floor(points) if law.discrete else points, return_inverse=True)

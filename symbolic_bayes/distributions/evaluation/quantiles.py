@@ -34,6 +34,7 @@ from ..univariate import Univariate
 from . import cumulative
 
 TIE = 1e-14  # a sum of doubles this near to p, relatively, is taken to reach it
+POINT_TOLERANCE = 1e-14  # relative: a tail may be off by what moving its point so far would do
 GUESS_ERROR = 1e-9  # relative: the first bracket round a quantile that doubles gave
 SMALLEST = 1e-300  # a guess is sought for no smaller tail, which doubles could not hold
 
@@ -129,11 +130,28 @@ def in_doubles(law: Univariate, p: Doubles) -> Doubles:
     return found
 
 
+def _tail(law: Univariate, side: int, x: Doubles, level: Doubles) -> Doubles:
+    """Return a tail, with no more digits than it takes to find where it crosses a level."""
+    if not len(x):
+        return x
+    values, radii = cumulative.bounded_tail(law, side, x)
+    allowed = np.abs(values - level) / 2
+    if (
+        not law.discrete and not np.isnan(radii).all()
+    ):  # a count's tie is for exact masses to settle
+        moved = POINT_TOLERANCE * np.abs(x) * np.exp(law.log_densities(x[None]))
+        allowed = np.maximum(allowed, np.maximum(moved, cumulative.TOLERANCE * level))
+    doubtful = ~(radii < allowed)
+    if doubtful.any():
+        values[doubtful] = cumulative.summed_tail(law, side, x[doubtful])
+    return values
+
+
 def _rough_excess(law: Univariate, x: Doubles, p: Doubles) -> Doubles:
     """Return a rising function of x that is 0 at the quantile, from the nearer tail."""
     upper, gaps = p > 0.5, np.empty(len(x))
-    gaps[upper] = 1 - cumulative.tail(law, 1, x[upper]) / (1 - p[upper])
-    gaps[~upper] = cumulative.tail(law, -1, x[~upper]) / p[~upper] - 1
+    gaps[upper] = 1 - _tail(law, 1, x[upper], 1 - p[upper]) / (1 - p[upper])
+    gaps[~upper] = _tail(law, -1, x[~upper], p[~upper]) / p[~upper] - 1
     # A tie counts as past the quantile, so that a flat stretch gives its lower end.
     if law.discrete:
         return gaps + TIE
