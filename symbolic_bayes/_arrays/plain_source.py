@@ -6,7 +6,7 @@ The source holds only numbered names and those of our own functions, and nothing
 import math
 
 import sympy
-from sympy import S
+from sympy import Expr, S
 
 from .._exact.forms import Exp
 from .._exact.special import GammaP, GammaQ, Phi
@@ -14,6 +14,9 @@ from .._exact.stand_ins import Ceiling, Floor, Log, Power, RealAbs
 from .inexact import Inexact
 from .rounding import ROUNDING
 from .tape import Tape, TapeStep
+
+MAX_STEPS = 200  # the values of all steps are kept at once, and their errors found by recursion
+MODERATE = 1e30  # products of constants within this factor of 1 stay doubles
 
 CALLS: dict[type, str] = {
     **dict.fromkeys([sympy.exp, Exp], "exp"),
@@ -35,13 +38,17 @@ _OTHER_STEPS = sympy.Add, sympy.Mul, sympy.Rel, sympy.Piecewise, *_CONNECTIVES
 class PlainSource:
     """The ``lines`` for the values that were asked for, as a map from each one's text to its name.
 
-    The value at position k of the tape is named ``v{k}``. ``signs`` has the sign of each position,
-    or 0 where that depends on the point.
+    The value at position k of the tape is named ``v{k}`` if it is a variable or among the
+    ``numbers``. ``signs`` has the sign of each position, or 0 where that depends on the point.
     """
 
     def __init__(self, tape: Tape) -> None:
         self.steps = {step.output: step for step in tape.steps}
         self.constants = {k: ROUNDING.constant(value) for k, value in tape.constants.items()}
+        self.numbers = {"one": 1.0} | {
+            f"v{k}": float(self.constants[k].value) if isinstance(exact, Expr) else bool(exact)
+            for k, exact in tape.constants.items()
+        }
         self.variables = [f"v{k}" for k in range(len(tape.variables))]
         self.lines: dict[str, str] = {}
         self.signs = dict.fromkeys(range(len(tape.variables)), 0)
@@ -52,10 +59,11 @@ class PlainSource:
 
     @property
     def is_writable(self) -> bool:
-        """Whether each step has a form here, and each constant is well within the doubles."""
+        """Whether the steps are few and each has a form here, and the constants are moderate."""
         nodes = (step.node for step in self.steps.values())
         is_known = all(node.func in CALLS or isinstance(node, _OTHER_STEPS) for node in nodes)
-        return is_known and all(map(_is_in_range, self.constants.values()))
+        is_short = len(self.steps) <= MAX_STEPS
+        return is_known and is_short and all(map(_is_in_range, self.constants.values()))
 
     def value(self, position: int) -> str:
         """Return the name of the value at a position, having written the lines that it needs."""
@@ -127,4 +135,5 @@ class PlainSource:
 
 
 def _is_in_range(constant: Inexact) -> bool:
-    return constant.absolute is None and math.isfinite(constant.value)
+    size = abs(float(constant.value))
+    return constant.absolute is None and (size == 0 or 1 / MODERATE < size < MODERATE)

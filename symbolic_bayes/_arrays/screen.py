@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Screen:
 
     @classmethod
     def of(cls, tape: Tape) -> "Screen | None":
-        """Return the screen of a tape, unless it has an uncommon function."""
+        """Return the screen of a tape, unless it is long or has an uncommon function."""
         plain = PlainSource(tape)
         return cls(plain, tape.output) if plain.is_writable else None
 
@@ -65,9 +65,7 @@ class Screen:
             step.node.func in (GammaP, GammaQ) for step in plain.steps.values()
         )
         self._code = compile("\n".join(source), "<screen>", "exec")
-        self._constants = {f"v{k}": float(c.value) for k, c in plain.constants.items()} | {
-            "one": 1.0
-        }
+        self._constants = plain.numbers
 
     @cached_property
     def _on_floats(self) -> _Functions:
@@ -80,7 +78,7 @@ class Screen:
         return self._defined({**_ARRAY_FORMS, **constants})
 
     def _defined(self, names: dict[str, object]) -> _Functions:
-        functions: dict[str, Callable[..., Array]] = {}
+        functions: dict[str, Callable[..., Any]] = {}
         exec(self._code, names, functions)
         return _Functions(**functions)
 
@@ -141,7 +139,7 @@ def _tail(function: type) -> ArrayOperation:
     on_arrays, least = cache(FUNCTIONS[function].on_arrays), np.array(LEAST_TAIL)
 
     def tail(*arguments: Array) -> Array:
-        return np.maximum(on_arrays()(*arguments), least)
+        return np.maximum(cast(ArrayOperation, on_arrays())(*arguments), least)
 
     return tail
 

@@ -122,6 +122,11 @@ def test_many_doubtful_points_among_sure_ones():
     assert ArrayFormula(Phi(-x) / 3, [x])(z) == pytest.approx(expected, rel=1e-12, abs=0)
 
 
+def test_a_long_product():
+    formula = sympy.Mul(*(1 + x / k for k in range(1, 400)))
+    assert ArrayFormula(formula, [x])(np.array([1.0, 2.0])) == pytest.approx([400, 200 * 401])
+
+
 def test_no_points():
     assert ArrayFormula(log(x) - 1, [x])(np.empty((0, 3))).shape == (0, 3)
 

@@ -25,8 +25,8 @@ def _complex_asinh(z: acb) -> acb:
 
 def _inverse(name: str, analytic: Callable[[acb], bool], **forms: Any) -> None:
     """Add the inverse of a circular or hyperbolic function."""
-    forms = {"flint": f"a{name}", "monotone": True, "array": f"numpy.arc{name}"} | forms
-    forms.setdefault("code", f"a{name}")
+    defaults: dict[str, Any] = {"monotone": True, "array": f"numpy.arc{name}"}
+    forms = defaults | {"flint": f"a{name}", "code": f"a{name}"} | forms
     spellings = {"maple": f"arc{name}", "mathematica": f"Arc{name.title()}"}
     add(vars(sympy)[f"a{name}"], f"arc{name}", analytic=analytic, **spellings, **forms)
 
