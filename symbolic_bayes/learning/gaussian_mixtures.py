@@ -8,7 +8,7 @@ import enum
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,14 +18,24 @@ from .._numerics.progress import progress
 
 SEARCH_ROWS = 3000  # enough to rank the starts and the shapes; only the winner sees every row
 RANDOM_STARTS = 8
-TRIAL_STEPS = 5  # of EM, from each start
-SEARCH_STEPS = 25  # from the best trial of each shape
-MAX_STEPS = 500
-SETTLED = 1e-3  # a gain in log likelihood far below the 1/2 that a standard error is worth
+STACKED_NUMBERS = 2**15  # starts are tried together while their arrays stay in the cache
 PRIOR_ROWS = 0.1  # added to each class at the pooled covariance, so that none shrinks to a point
 THINNEST = 1e-10  # of a column's variance: the least that keeps a Cholesky factor accurate
 LEAST_AXIS = 1e-8  # of the longest principal axis: a shorter one may be rounding alone
 MAX_FULL_DIMENSION = 100  # beyond it, a full covariance has too many parameters to search over
+
+
+class Effort(NamedTuple):
+    """EM stops after so many steps, or at a smaller gain in log likelihood than ``settled``."""
+
+    steps: int
+    settled: float
+
+
+# A standard error is worth 1/2. A tenth ranks mixtures, and far less fixes the winner's parameters.
+TRIAL = Effort(6, 0.1)  # from each start
+SEARCH = Effort(25, 0.1)  # from the best trial of each shape
+FINISH = Effort(500, 1e-3)
 
 
 class CovarianceType(enum.Enum):
@@ -47,7 +57,10 @@ class CovarianceType(enum.Enum):
 
 @dataclass(frozen=True, eq=False)
 class GaussianMixture:
-    """k weights, k by d means and k by d by d covariances."""
+    """k weights, k by d means and k by d by d covariances.
+
+    With one more axis in front they are a stack of mixtures, whose EM steps are taken together.
+    """
 
     weights: Doubles
     means: Doubles
@@ -68,37 +81,42 @@ class GaussianMixture:
         each = 1 if self.shape.is_round else size * (size + 1) // 2
         return count - 1 + count * size + each * (1 if self.shape.is_shared else count)
 
+    def member(self, index: int) -> "GaussianMixture":
+        """Return one mixture of a stack."""
+        parts = self.weights[index], self.means[index], self.covariances[index]
+        return GaussianMixture(*parts, self.shape)
+
     def log_joint(self, rows: Doubles) -> Doubles:
         """Return log(weight * density) with a row for each class, less d log(2 pi)/2."""
-        squares = np.empty((len(self.means), len(rows)))
+        logs = np.empty((*self.weights.shape, len(rows)))
         if self.shape.is_round:  # there may be thousands of columns, and no matrix is needed
-            variances = self.covariances[:, 0, 0]
-            log_scales = np.log(variances) * (rows.shape[1] / 2)
-            for k, mean in enumerate(self.means):
-                gaps = rows - mean
-                np.einsum("ij,ij->i", gaps, gaps, out=squares[k])
-            squares /= variances[:, None]
+            variances, inverses = self.covariances[..., 0, 0], None
+            log_scales, divisors = np.log(variances) * (rows.shape[1] / 2), variances[..., None]
         else:
             roots = np.linalg.cholesky(self.covariances)
-            log_scales = np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
-            for k, inverse in enumerate(np.linalg.inv(roots)):
-                white = inverse @ (rows - self.means[k]).T
-                np.einsum("ij,ij->j", white, white, out=squares[k])
-        squares /= -2
-        squares += (np.log(self.weights) - log_scales)[:, None]
-        return squares
+            inverses, divisors = np.linalg.inv(roots), np.ones(1)
+            log_scales = np.log(roots.diagonal(axis1=-2, axis2=-1)).sum(axis=-1)
+        for k in range(self.weights.shape[-1]):
+            gaps = rows.T - self.means[..., k, :, None]
+            if inverses is not None:
+                gaps = inverses[..., k, :, :] @ gaps
+            np.einsum("...ij,...ij->...j", gaps, gaps, out=logs[..., k, :])
+        logs /= -2 * divisors
+        logs += (np.log(self.weights) - log_scales)[..., None]
+        return logs
 
-    def e_step(self, rows: Doubles) -> tuple[Doubles, float]:
+    def e_step(self, rows: Doubles) -> tuple[Doubles, Doubles]:
         """Return the probability of each class at each row, and the log likelihood."""
         odds = self.log_joint(rows)
-        top = odds.max(axis=0)
+        top = odds.max(axis=-2, keepdims=True)
         odds -= top
-        totals = np.exp(odds, out=odds).sum(axis=0)
+        totals = np.exp(odds, out=odds).sum(axis=-2, keepdims=True)
         odds /= totals
-        return odds, float(top.sum() + np.log(totals).sum())
+        top += np.log(totals)
+        return odds, top.sum(axis=(-2, -1))
 
     def log_likelihood(self, rows: Doubles) -> float:
-        return self.e_step(rows)[1]
+        return float(self.e_step(rows)[1])
 
     def score(self, rows: Doubles) -> float:
         """Return Schwarz's criterion, on the scale of a log likelihood: more is better."""
@@ -132,29 +150,31 @@ class MixtureFitter:
 
     def search(self, count: int, starts: Sequence[NDArray[np.intp]]) -> GaussianMixture | None:
         """Return the mixture of best score from some partitions of the ``searched`` rows."""
-        found = []
+        rows, found = self.searched, []
+        memberships = (np.array(starts)[:, None] == np.arange(count)[:, None]).astype(float)
+        size = max(STACKED_NUMBERS // rows.size, 1)
+        stacks = [memberships[first : first + size] for first in range(0, len(starts), size)]
         for shape in progress(self.shapes(count), "kinds of covariance"):
-            tried = (self._from_partition(start, count, shape) for start in starts)
-            valid = [mixture for mixture in tried if mixture is not None]
-            if valid:
-                best = max(valid, key=lambda own: own.log_likelihood(self.searched))
-                found.append(self._run_em(best, self.searched, SEARCH_STEPS) or best)
-        return max(found, key=lambda mixture: mixture.score(self.searched), default=None)
+            trials = (self._run_em(stack, rows, shape, TRIAL) for stack in stacks)
+            best = max(filter(None, trials), key=lambda own: own.log_likelihood(rows), default=None)
+            if best is not None:
+                found.append(self._climbed(best, rows, SEARCH))
+        return max(found, key=lambda mixture: mixture.score(rows), default=None)
 
     def freer_than(self, mixture: GaussianMixture) -> Iterator[GaussianMixture]:
         """Yield nearby mixtures of freer covariances, where one EM step passes Akaike's test."""
         memberships, likelihood = mixture.e_step(self.searched)
         for shape in self.shapes(len(memberships))[1:]:
-            freer = self._m_step(memberships, self.searched, shape)
-            if freer is None:
+            if not self._has_rows(memberships, shape):
                 continue
+            freer = self._m_step(memberships, self.searched, shape)
             gain = freer.log_likelihood(self.searched) - likelihood
             if gain > freer.parameter_count - mixture.parameter_count:
-                yield self._run_em(freer, self.searched, SEARCH_STEPS) or freer
+                yield self._climbed(freer, self.searched, SEARCH)
 
-    def refined(self, mixture: GaussianMixture, steps: int = MAX_STEPS) -> GaussianMixture:
+    def refined(self, mixture: GaussianMixture, effort: Effort = FINISH) -> GaussianMixture:
         """Return the nearest maximum of the likelihood on all the rows."""
-        return self._run_em(mixture, self.rows, steps) or mixture
+        return self._climbed(mixture, self.rows, effort)
 
     def starts(self, count: int) -> list[NDArray[np.intp]]:
         """Return partitions: by rank along the first principal axis, and about random rows."""
@@ -165,9 +185,10 @@ class MixtureFitter:
         starts = [left[:, 0].argsort().argsort() * count // len(rows)]
         # Long, parallel classes stand out once the rows are whitened.
         whitened = left[:, lengths > LEAST_AXIS * lengths[0]]
-        for attempt in range(RANDOM_STARTS):
-            starts.append(self._about_random_rows(whitened if attempt % 2 else rows, count))
-        return starts
+        spaces = [rows, whitened] * (RANDOM_STARTS // 2)
+        # Many classes along one column stand out only on the data's own scale.
+        spaces += [self.searched] * (count - 2)
+        return starts + [self._about_random_rows(space, count) for space in spaces]
 
     def _about_random_rows(self, rows: Doubles, count: int) -> NDArray[np.intp]:
         """Give each row to the nearest of some centres drawn far apart, as in k-means++."""
@@ -179,68 +200,80 @@ class MixtureFitter:
             odds = np.min(squares, axis=0)
         return np.argmin(squares, axis=0)
 
-    def _from_partition(
-        self, partition: NDArray[np.intp], count: int, shape: CovarianceType
-    ) -> GaussianMixture | None:
-        memberships = (partition == np.arange(count)[:, None]).astype(float)
-        first = self._m_step(memberships, self.searched, shape)
-        return first and self._run_em(first, self.searched, TRIAL_STEPS)
+    def _climbed(self, start: GaussianMixture, rows: Doubles, effort: Effort) -> GaussianMixture:
+        """Take EM steps from a mixture, and keep that one if a class runs out of rows."""
+        memberships, _ = start.e_step(rows)
+        return self._run_em(memberships[None], rows, start.shape, effort) or start
 
-    def _run_em(self, start: GaussianMixture, rows: Doubles, steps: int) -> GaussianMixture | None:
-        """Take EM steps until the likelihood settles; None if a class runs out of rows."""
-        mixture, before = start, -math.inf
-        for _ in progress(range(steps), "EM steps"):
-            memberships, likelihood = mixture.e_step(rows)
-            if likelihood < before + SETTLED:
+    def _run_em(
+        self, memberships: Doubles, rows: Doubles, shape: CovarianceType, effort: Effort
+    ) -> GaussianMixture | None:
+        """Take EM steps from a stack of memberships until all settle, and return the likeliest.
+
+        One is dropped when a class runs out of rows. None means that all were.
+        """
+        likelihoods = np.full(len(memberships), -np.inf)
+        for _ in progress(range(effort.steps), "EM steps"):
+            kept = self._has_rows(memberships, shape)
+            if not kept.all():
+                memberships, likelihoods = memberships[kept], likelihoods[kept]
+                if not len(memberships):
+                    return None
+            mixtures, before = self._m_step(memberships, rows, shape), likelihoods
+            memberships, likelihoods = mixtures.e_step(rows)
+            if (likelihoods - before).max() < effort.settled:
                 break
-            following = self._m_step(memberships, rows, start.shape)
-            if following is None:
-                return None
-            mixture, before = following, likelihood
-        return mixture
+        return mixtures.member(int(likelihoods.argmax()))
+
+    def _has_rows(self, memberships: Doubles, shape: CovarianceType) -> NDArray[np.bool_]:
+        """Whether every class has enough rows for its parameters."""
+        own = {CovarianceType.ROUND: 4, CovarianceType.FULL: 2 * self.rows.shape[1] + 2}
+        needed = own.get(shape, 0.5)
+        return memberships.sum(axis=-1).min(axis=-1) >= needed
 
     def _m_step(
         self, memberships: Doubles, rows: Doubles, shape: CovarianceType
-    ) -> GaussianMixture | None:
-        """The M step. It returns None if a class has too few rows for its parameters."""
-        sizes, dimension = memberships.sum(axis=1), rows.shape[1]
-        needed = {CovarianceType.ROUND: 4, CovarianceType.FULL: 2 * dimension + 2}.get(shape, 0.5)
-        if sizes.min() < needed:
-            return None
-        means = memberships @ rows / sizes[:, None]
+    ) -> GaussianMixture:
+        """Return the likeliest parameters, if each row has these shares in the classes."""
+        sizes = memberships.sum(axis=-1)
+        means = memberships @ rows / sizes[..., None]
         if self.sd is not None:
-            covariances = np.full((len(sizes), 1, 1), self.sd**2)
+            covariances = np.full((*sizes.shape, 1, 1), self.sd**2)
         elif shape.is_round:
-            squares = [
-                (own @ np.square(rows - mean)).sum() for own, mean in zip(memberships, means)
-            ]
-            variances = _averaged(np.array(squares)[:, None, None] / dimension, sizes, shape)
+            variances = _covariances(memberships, sizes, means, rows, shape)
             covariances = np.maximum(variances, self.least_variances.min())
         else:
-            scatters = [_scatter(rows - mean, own) for own, mean in zip(memberships, means)]
-            covariances = self._floored(_averaged(np.array(scatters), sizes, shape))
+            covariances = self._floored(_covariances(memberships, sizes, means, rows, shape))
         if shape.is_round:
-            covariances = covariances * np.eye(dimension)
+            covariances = covariances * np.eye(rows.shape[1])
         return GaussianMixture(sizes / len(rows), means, covariances, shape)
 
     def _floored(self, covariances: Doubles) -> Doubles:
         """Raise the variance in any direction to what the data's rounding can show."""
-        own = covariances.diagonal(axis1=1, axis2=2)
+        own = covariances.diagonal(axis1=-2, axis2=-1)
         scales = np.sqrt(np.maximum(self.least_variances, THINNEST * own))
-        units = scales[:, None] * scales[:, :, None]
+        units = scales[..., None, :] * scales[..., None]
         variances, axes = np.linalg.eigh(covariances / units)
         if variances.min() >= 1:
             return covariances
-        return (axes * variances.clip(1)[:, None]) @ axes.transpose(0, 2, 1) * units
+        return (axes * variances.clip(1)[..., None, :]) @ axes.swapaxes(-2, -1) * units
 
 
-def _scatter(gaps: Doubles, weights: Doubles) -> Doubles:
-    return (gaps.T * weights) @ gaps
-
-
-def _averaged(scatters: Doubles, sizes: Doubles, shape: CovarianceType) -> Doubles:
-    """Return the covariance of each class, from its scatter and its number of rows."""
-    pooled = scatters.sum(axis=0, keepdims=True) / sizes.sum()
+def _covariances(
+    memberships: Doubles, sizes: Doubles, means: Doubles, rows: Doubles, shape: CovarianceType
+) -> Doubles:
+    """Return the covariance of each class; a round one as a 1 by 1 matrix."""
+    count, dimension = means.shape[-2:]
+    side = 1 if shape.is_round else dimension
+    scatters = np.empty((*sizes.shape, side, side))
+    for k in range(count):
+        gaps = rows.T - means[..., k, :, None]
+        weighted = gaps * memberships[..., k, None, :]
+        if shape.is_round:
+            scatters[..., k, 0, 0] = np.einsum("...ij,...ij->...", weighted, gaps) / dimension
+        else:
+            scatters[..., k, :, :] = weighted @ gaps.swapaxes(-2, -1)
+    pooled = scatters.sum(axis=-3, keepdims=True) / len(rows)
     if shape.is_shared:
-        return pooled.repeat(len(sizes), axis=0)
-    return (scatters + PRIOR_ROWS * pooled) / (sizes + PRIOR_ROWS)[:, None, None]
+        return pooled.repeat(count, axis=-3)
+    return (scatters + PRIOR_ROWS * pooled) / (sizes + PRIOR_ROWS)[..., None, None]

@@ -13,14 +13,14 @@ from .._numerics.doubles import Doubles
 from .._numerics.roots import find_root
 from ..errors import InvalidInput
 from .clouds import beats_one_cloud, passes_kolmogorov
-from .gaussian_mixtures import GaussianMixture, MixtureFitter
+from .gaussian_mixtures import FINISH, GaussianMixture, MixtureFitter
 
 DRAWS = 4000  # resolves a p-value of 0.01 to a sixth of itself
 MANY_AXES = 500  # from here on the largest variance varies so little that fewer draws will do
 FEW_ROWS = 50  # from here on, the kurtosis needs no simulation
 CLEAR_LEAD = 5  # in log likelihood, beyond -log(significance)
 MANY_ROWS_MOVED = 0.05  # fitted shares matter if they change the class of this share of the rows
-MAX_EM_STEPS = 100  # from matched cumulants; more are needed only where there is one class
+FROM_CUMULANTS = FINISH._replace(steps=100)  # more are needed only where there is one class
 LEAST_START = 1e-3  # of the variance, between and within the classes: EM cannot leave 0
 TINY = 1e-30  # as a share of the whole variance: keeps a divisor from being 0
 GAP_BITS = 20  # of the gap between two classes: far more than any sample can tell
@@ -122,7 +122,7 @@ def _fitted_shares(values: Doubles, sd: float | None) -> GaussianMixture:
     low, high = unit * (middle - half_gap), unit * (middle + half_gap)
     variance = sd**2 if sd else (1 - between) * unit**2
     start = _two_normals(low, high, variance, low / (low - high))
-    return MixtureFitter(values[:, None], sd).refined(start, MAX_EM_STEPS)
+    return MixtureFitter(values[:, None], sd).refined(start, FROM_CUMULANTS)
 
 
 def _is_credible(values: Doubles, split: GaussianMixture) -> bool:

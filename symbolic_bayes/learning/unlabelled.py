@@ -157,10 +157,12 @@ def _along_the_main_axis(
 
 def _beats_one_class(mixture: GaussianMixture, fitter: MixtureFitter, level: float) -> bool:
     """Whether a mixture is clearly likelier than one normal, and is not just one skewed cloud."""
+    if is_one_cloud(mixture, fitter.rows):
+        return False
     single = fitter.search(1, fitter.starts(1))
     assert single is not None  # one class has all the rows
     lead = mixture.score(fitter.rows) - fitter.refined(single).score(fitter.rows)
-    return lead > -math.log(level) and not is_one_cloud(mixture, fitter.rows)
+    return lead > -math.log(level)
 
 
 def _several_classes(fitter: MixtureFitter, count: int, level: float) -> GaussianMixture:
