@@ -136,7 +136,8 @@ def auc(problem: Problem, score: Expr | str | None = None, max_false_alarm: Numb
         Two classes, of which the first is the null.
     score : expression or text, optional
         A function of the problem's variables, high where the second class is suspected. In
-        several dimensions it must be linear. By default it is the likelihood ratio f1/f0.
+        several dimensions it must use one variable, or be linear for normal or Student classes
+        and their mixtures. By default it is the likelihood ratio f1/f0.
     max_false_alarm : number, symbol or text, default 1
         Take the area from a false alarm of 0 up to this. It is not rescaled.
 

@@ -8,12 +8,14 @@ import math
 from functools import partial
 from typing import Self
 
+import numpy as np
 import sympy
 from sympy import Expr
 
 from .._exact.computed import NumericConstant
 from .._exact.quantities import BASE_BITS, no_closed_form
-from .._numerics import EPSILON, arb, precision
+from .._inputs.numbers import exact
+from .._numerics import EPSILON, arb, enclose, precision
 from .._numerics.doubles import Doubles
 from .._solvers.space.methods.method import Method, settled
 from .._solvers.space.methods.pairs.pair import TwoClasses
@@ -23,13 +25,14 @@ from .bayes_thresholds import readings
 from .goals import FIRST_LOG_LEVEL, Target
 from .hypotheses import Hypotheses
 from .results import Test
-from .rounded import weighted_densities
+from .rounded import RoundedTest, weighted_densities
 from .tangents import RocArc, Tangent, refined
 from .tracing import curve_through
 
 DRAWING_TOLERANCE = 1e-4  # in the area; the points are then good to about three decimals
 # The points for an area take some seconds. They are far quicker where the ratio has a known law.
 MAX_POINTS, MAX_QUICK_POINTS = 48, 160
+TIE_DRAWS = 20_000  # a tie that none of them meets keeps a rounded threshold
 
 
 class BayesRuleHypotheses(Hypotheses):
@@ -49,7 +52,8 @@ class BayesRuleHypotheses(Hypotheses):
         self._method(goal.size, goal.weight)
         null, other = (law.density(*self.spec.variables) for law in self.spec.classes)
         found = readings(self.spec, goal)
-        return found.as_test(self.spec, goal, partial(weighted_densities, null, other))
+        tied = _level_of_tie(self.spec, found) if found.tie_probability is not None else None
+        return found.as_test(self.spec, goal, partial(weighted_densities, null, other), tied)
 
     def roc_points(self) -> tuple[Doubles, Doubles]:
         self._method()
@@ -61,6 +65,18 @@ class BayesRuleHypotheses(Hypotheses):
         most = MAX_QUICK_POINTS if isinstance(self._method(limit), TwoClasses) else MAX_POINTS
         evaluate = partial(_area, self.spec, limit, most)
         return NumericConstant("AUC", self.spec.fingerprint(limit), evaluate)
+
+
+def _level_of_tie(spec: ProblemSpec, found: RoundedTest) -> Expr | None:
+    """Return the exact ratio at a point of a test's tie, if a sample of the null holds one."""
+    if not found.threshold.rad() > 0:
+        return None
+    null, other = spec.classes
+    points = null.sample(TIE_DRAWS, seed=0)
+    gaps = np.abs(other.logpdf(points) - null.logpdf(points) - float(found.threshold.log()))
+    point = [exact(x, "a point") for x in points[np.nanargmin(gaps)]]
+    level = sympy.expand_mul(other.density(*point) / null.density(*point))
+    return level if found.threshold.contains(enclose(level)) else None
 
 
 def _whole_arc(spec: ProblemSpec) -> RocArc:

@@ -10,11 +10,12 @@ from .goals import Target, straddle
 from .rounded import RoundedTest, at_an_end, snapped
 
 ACCURACIES = (1e-3, 1e-8, 1e-15)  # of a tail, tried in turn until its excess is clear
-CLEAR = 1e-3  # the relative error of an excess from which the secant method can take a good step
+CLEAR = 0.2  # the relative error of an excess from which the secant method can take a good step
 LEVEL_BITS = 46
 FIRST_DOUBT = 1e-6  # in that level; an atom can make the excess far steeper than its scale says
 WIDENING = 4  # of the ball about a root, at each try
 ROUGH_MISS = 1e-11  # a relative error past which the overlap is worth its work
+ROUGH_ALARM = 1e-7  # past this one, the other class's tail would be as rough, and of no use
 
 
 def readings(ratio: ProductRatio, goal: Target) -> RoundedTest:
@@ -96,7 +97,9 @@ class _LevelSearch:
 
     def _at(self, level: arb, is_atom: bool) -> RoundedTest:
         """Go from the test at a level along the ROC, whose slope is the threshold, to the goal."""
-        null, other = (self._split(truth, float(level)) for truth in (0, 1))
+        null = self._split(0, float(level))
+        is_rough = not is_atom and null.above.rad() > ROUGH_ALARM * null.above.mid()
+        other = self._split(1, float(level), ACCURACIES[0 if is_rough else -1])
         size, weight, threshold = enclose(self.goal.size), enclose(self.goal.weight), level.exp()
         miss, detection = other.below + other.tied, other.above + (1 - self.ratio.shared_mass(1))
         added = (size + weight * miss - null.above) / (1 + weight * threshold)

@@ -7,11 +7,12 @@ import sympy
 from sympy import Basic, Expr, S
 
 from .._documents import Block, Label, Printable, quantities, say
+from .._exact.computed import NumericConstant
 from .._exact.containers import ByCase, in_each_case, interval, union
 from .._inputs.symbols import in_symbols
 from .._numerics.doubles import Doubles
 from .._questions.reading import as_condition, read_rule
-from .._questions.rules import GivenRule, certain, matched_axes, matched_decisions
+from .._questions.rules import GivenRule, Mass, certain, matched_axes, matched_decisions, tabulated
 from .._solvers.costs import LossMatrix
 from .._solvers.space.events.event import put_in
 from .._solvers.spec import ProblemSpec
@@ -201,7 +202,7 @@ class Roc:
         The two classes, of which the first is the null.
     false_alarm, detection : ndarray or None
         Points on the curve, to be joined by straight lines. A problem with symbols has none.
-        They are for drawing: with independent coordinates they are good to three decimals.
+        They are for drawing: in several dimensions they may have only three decimals.
     formula : Expr or None
         The detection as a formula in ``variable``, if there is one.
     variable : Symbol
@@ -235,6 +236,24 @@ def _read_test(test: Test, spec: ProblemSpec) -> GivenRule:
     )
     alarm, tie = (put_in(as_condition(part, own.variables, spec), names) for part in (alarm, tie))
     if on_tie == 0:
-        return GivenRule(certain([null, other]), [~alarm, alarm])
+        return GivenRule(certain([null, other]), [~alarm, alarm], mass=_own_masses(test, spec))
     outcomes = [*certain([null, other]), {null: S.One - on_tie, other: on_tie}]
-    return GivenRule(outcomes, [~sympy.Or(alarm, tie), alarm, tie])
+    conditions = [~sympy.Or(alarm, tie), alarm, tie]
+    return GivenRule(outcomes, conditions, mass=_own_masses(test, spec))
+
+
+def _own_masses(test: Test, spec: ProblemSpec) -> Mass | None:
+    """Return a test's own rates for its own classes, if its threshold was searched for in space.
+
+    Random alarms are counted with the certain ones, which leaves the confusion matrix the same.
+    """
+    own, rates = test.spec, sympy.Tuple(test.false_alarm, test.detection)
+    is_same = (own.labels, own.classes, own.variables) == (
+        spec.labels,
+        spec.classes,
+        spec.variables,
+    )
+    if not is_same or spec.is_on_line or test.reduced or not rates.has(NumericConstant):
+        return None
+    rows = [[1 - test.false_alarm, test.false_alarm, 0], [test.miss, test.detection, 0]]
+    return tabulated(sympy.ImmutableMatrix(rows))

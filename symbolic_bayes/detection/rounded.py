@@ -27,11 +27,17 @@ class RoundedTest(NamedTuple):
     tie_probability: arb | None = None
 
     def as_test(
-        self, spec: ProblemSpec, goal: Target, sides_at: Callable[[Expr], tuple[Expr, Expr]]
+        self,
+        spec: ProblemSpec,
+        goal: Target,
+        sides_at: Callable[[Expr], tuple[Expr, Expr]],
+        exact_threshold: Expr | None = None,
     ) -> Test:
         """Return the test, given the two formulas that it compares at a threshold."""
         key = spec.fingerprint(goal.size, goal.weight)
         threshold = as_number("Threshold", self.threshold, key)
+        if exact_threshold is not None:
+            threshold = exact_threshold
         false_alarm, detection, miss, on_tie = (
             S.Zero if ball is None else as_number("AtThreshold", ball, f"{key}{index}")
             for index, ball in enumerate(self[1:])

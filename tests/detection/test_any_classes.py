@@ -154,3 +154,12 @@ def test_a_linear_score_for_a_mixture():
 def test_a_score_with_no_known_law_is_refused():
     with pytest.raises(sb.InvalidInput, match="must use one variable, or be linear"):
         detection.auc(MIXED, sympy.Mul(*MIXED.variables))
+
+
+def test_a_tie_has_its_exact_level():
+    assert detection.neyman_pearson(BOXES, 0.1).threshold == 2
+
+
+def test_a_test_has_its_own_rates_on_its_own_classes():
+    confusion = BOXES.evaluate(detection.neyman_pearson(BOXES, 0.1)).confusion
+    assert list(map(float, confusion)) == pytest.approx([0.9, 0.1, 0.55, 0.45])
