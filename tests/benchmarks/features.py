@@ -75,6 +75,13 @@ def cut_offs(count):
     return problem.evaluate(cells | ends).error.n()
 
 
+def on_arrays(count):
+    error = sb.Problem(["Normal(0, 1)", "Normal(m, s)"]).error
+    return sympy.lambdify(sorted(error.free_symbols, key=str), error)(
+        *rng.uniform(0.3, 3, (2, count))
+    )
+
+
 FEATURES = {
     "3 normals in d dimensions, 10 digits": (5, lambda d: normals(3, d).error_value(10)),
     "4 normals in d dimensions, 6 digits": (5, lambda d: normals(4, d).error_value(6)),
@@ -96,6 +103,8 @@ FEATURES = {
     "`error_bounds` of k normals": (3, lambda k: [b.n() for b in on_the_line(k).error_bounds()]),
     "`average` over k fading branches": (2, fading),
     "`solve_for` n, at an error of 10^-k": (3, observations_needed),
+    "`lambdify` of an error, at n points": (100_000, on_arrays),
+    "Maple export of k normals": (70, lambda count: sb.export(on_the_line(count), "maple")),
 }
 
 
