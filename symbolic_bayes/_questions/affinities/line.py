@@ -12,9 +12,9 @@ from sympy import Add, Expr, Mul, Pow, Rational
 
 from ..._exact.forms import power, substitute
 from ..._exact.quantities import ONE, Value, ascending, from_expr, to_ball, to_double, to_expr
-from ..._numerics import Diverges, arb, ball_function, converge, current_bits, fmpq
+from ..._numerics import Diverges, arb, ball_function, converge, current_bits, fmpq, precision
 from ..._numerics.caching import cached_property
-from ..._numerics.quadrature import definite_integral
+from ..._numerics.quadrature import SPARED_BITS, definite_integral
 from ..._numerics.ranges import RangeFunction, range_function
 from ..._numerics.summation import MAX_TERMS, sum_from_peak
 from ..._roots.terms import Term, X, is_plain, overlay, shown
@@ -43,13 +43,18 @@ class _SharedCell(NamedTuple):
         return [self.low, *ascending(peaks), self.high]
 
     @property
+    def is_simple(self) -> bool:
+        """Whether each class is a single exponential here."""
+        return all(len(own) == 1 and is_plain(own[0]) for own in self.terms)
+
+    @property
     def constants(self) -> list[Expr]:
         """The factor before the kernel of each class, where each has one term."""
         return [to_expr(weight * kernel.scale * kernel.norm) for ((weight, kernel),) in self.terms]
 
     def geometric_mean_mass(self, exponents: Sequence[Value], discrete: bool) -> Expr | None:
         """Return H over the cell, without the ``constants``, if it has a formula."""
-        if not all(len(own) == 1 and is_plain(own[0]) for own in self.terms):
+        if not self.is_simple:
             return None
         kernels = [own[0].kernel for own in self.terms]
         try:
@@ -87,6 +92,8 @@ class LineTransform(HellingerTransform):
     def affinity_formula(self) -> Expr | None:
         if len(self.cells) > MAX_WRITTEN_TERMS and not any(law.free_symbols for law in self.laws):
             return None
+        if not (self.discrete or all(cell.is_simple for cell in self.cells)):
+            return None
         count, parts = len(self.laws), []
         for cell in self.cells:
             mass = cell.geometric_mean_mass([ONE / count] * count, self.discrete)
@@ -101,6 +108,8 @@ class LineTransform(HellingerTransform):
         return Add(*parts)
 
     def least_formula(self, weights: Weights) -> Expr | None:
+        if not all(cell.is_simple for cell in self.cells):
+            return None
         has_symbols = any(part.free_symbols for part in (*self.laws, *weights))
         if len(self.cells) > (MAX_WRITTEN_TERMS if has_symbols else MAX_SOLVED_CELLS):
             return None
@@ -134,7 +143,9 @@ class LineTransform(HellingerTransform):
                 total += _sum(blend, list(map(to_double, cell.points)))
             else:
                 points = [partial(to_ball, x) for x in cell.points]
-                total += definite_integral(blend, points, ranges=_ranges(cell, exponents)).ball
+                with precision(current_bits() - SPARED_BITS):  # it has guard bits of its own
+                    part = definite_integral(blend, points, ranges=_ranges(cell, exponents))
+                total += part.ball
         return total
 
 
@@ -164,9 +175,9 @@ def _blend(densities: Callable[[arb], list[arb]], exponents: Sequence[fmpq], x: 
     is_positive = all(value > 0 for value in values)
     if not is_positive:
         values = [value.abs_upper() for value in values]
-    if any(value.is_zero() for value in values):
-        return arb(0)
-    product = sum((value.log() * arb(s) for value, s in zip(values, exponents)), arb(0)).exp()
+        if any(value.is_zero() for value in values):
+            return arb(0)
+    product = math.prod(map(pow, values, exponents), start=arb(1))
     return product if is_positive else product.union(0)
 
 

@@ -13,10 +13,10 @@ FIRST_STRIDE = 16
 TOO_WIDE = f"the classes spread over more than {MAX_VALUES:,} values; use continuous ones"
 
 
-def counts_with_mass(spec: ProblemSpec) -> list[tuple[int, arb, arb]]:
+def counts_with_mass(spec: ProblemSpec, most: int = MAX_VALUES) -> list[tuple[int, arb, arb]]:
     """Return each value with its two probabilities, less tails below the working precision."""
     cells = [(cell, _values_of(cell)) for cell in common_cells(spec)]
-    if sum(values.stop - values.start for _, values in cells) > MAX_VALUES:
+    if sum(values.stop - values.start for _, values in cells) > most:
         raise Undecided(TOO_WIDE)
     found = []
     for cell, values in cells:
@@ -53,7 +53,7 @@ def _values_of(cell: CommonCell) -> range:
     return range(start, stop)
 
 
-def by_ratio(spec: ProblemSpec) -> list[tuple[arb, arb]]:
+def by_ratio(spec: ProblemSpec, most: int = MAX_VALUES) -> list[tuple[arb, arb]]:
     """Return the two probabilities of each value, the highest likelihood ratio first."""
-    pairs = [(null, other) for _, null, other in counts_with_mass(spec) if null + other > 0]
+    pairs = [(null, other) for _, null, other in counts_with_mass(spec, most) if null + other > 0]
     return sorted(pairs, key=lambda pair: (pair[0] / (pair[0] + pair[1])).mid())

@@ -6,21 +6,36 @@ so the guess only tells the bracketed search where to look.
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from ..._exact.quantities import rough_ball, to_ball
-from ..._numerics import NAN, arb, ball_function, current_bits, to_fraction
+from ..._numerics import NAN, arb, ball_function, current_bits, fmpq, to_fraction
 from ..._roots.terms import X, shown
 from ..._solvers.line.common_cells import common_cells
 from ..._solvers.spec import ProblemSpec
 from ..goals import Target
 from .rules import RatioRule
 
-MAX_STEPS = 14  # of Newton's method, which doubles its digits with each if it converges at all
+LEAST_SHARE = 8  # a guess that is no root must cut off one part in so many, lest the search creep
+MAX_HALVINGS = 3  # of a step in which an edge is lost
+MAX_STEPS = 16  # of Newton's method, which doubles its digits with each if it converges at all
 
 
 def squared(log_excess: arb) -> arb:
     """Return an excess that is linear below a peak of the ratio, where alarms grow as a root."""
     return (2 * log_excess).expm1()
+
+
+class Guess(NamedTuple):
+    """The log level that meets the goal, or else one about where two edges meet."""
+
+    log_level: arb
+    is_root: bool
+
+    def serves(self, low: fmpq, high: fmpq) -> bool:
+        """Whether it is a better point to try than the secant's, within a bracket."""
+        margin = 0 if self.is_root else (high - low) / LEAST_SHARE
+        return low + margin < self.log_level < high - margin
 
 
 class EdgeFollower:
@@ -35,35 +50,43 @@ class EdgeFollower:
             for cell in self.cells
         ]
 
-    def root(self, rule: RatioRule, log_level: arb) -> arb:
-        """Return the log level with no excess, starting from the rule at another; NaN if lost."""
-        found = self._root(rule, log_level, below_peak=False)
-        return found if found.is_finite() else self._root(rule, log_level, below_peak=True)
-
-    def _root(self, rule: RatioRule, log_level: arb, below_peak: bool) -> arb:
+    def guess(self, rule: RatioRule, log_level: arb) -> Guess:
+        """Go from the rule at a log level towards the goal, for as long as its edges last."""
         small = arb(2) ** -(current_bits() // 2)
-        edges = list(rule.edges)
         # An edge stays if it is at the end of a cell, or where next to no mass would pass it.
-        heights = {k: self._at(to_ball(edge))[0] for k, edge in enumerate(edges)}
+        heights = {k: self._at(to_ball(edge))[0] for k, edge in enumerate(rule.edges)}
         highest = max((height for height in heights.values() if height > 0), default=NAN)
         moving = [k for k, height in heights.items() if height > highest * small * small]
+        step, halvings, below_peak = arb(0), 0, False
         for _ in range(MAX_STEPS):
-            fall = arb(0)  # of the false alarm, per unit of the log level
-            for k in moving:
-                x, rate = self._crossing(to_ball(edges[k]).mid(), log_level, rule.alarms[k], small)
-                if not rate.is_finite():
-                    return NAN
-                edges[k], fall = to_fraction(x), fall + rate
-            if not all(rough_ball(low) < rough_ball(high) for low, high in pairwise(edges)):
-                return NAN
-            here, further = self._excesses(replace(rule, edges=edges), fall * small, log_level)
+            trial = (log_level + step).mid()
+            moved, fall = self._moved(rule, moving, trial, small)
+            if not fall > 0:
+                if step == 0 or halvings == MAX_HALVINGS:
+                    break
+                step, halvings, below_peak = step / 2, halvings + 1, step > 0
+                continue
+            rule, log_level, halvings = moved, trial, 0
+            here, further = self._excesses(rule, fall * small, log_level)
             if below_peak:
                 here, further = squared(here), squared(further)
-            step = small * here / (here - further)
-            log_level = (log_level + step).mid()
+            step = (small * here / (here - further)).mid()
             if not step.is_finite() or abs(step) < small:
-                return log_level
-        return NAN
+                return Guess((log_level + step).mid(), is_root=True)
+        return Guess(trial, is_root=False)
+
+    def _moved(
+        self, rule: RatioRule, moving: list[int], log_level: arb, small: arb
+    ) -> tuple[RatioRule, arb]:
+        """Return the rule at a level, and how fast its false alarm falls: NaN for a lost edge."""
+        edges, fall = list(rule.edges), arb(0)
+        for k in moving:
+            x, rate = self._crossing(to_ball(edges[k]).mid(), log_level, rule.alarms[k], small)
+            if not rate.is_finite():
+                return rule, NAN
+            edges[k], fall = to_fraction(x), fall + rate
+        is_ordered = all(rough_ball(low) < rough_ball(high) for low, high in pairwise(edges))
+        return replace(rule, edges=edges), fall if is_ordered else NAN
 
     def _excesses(self, rule: RatioRule, fall: arb, log_level: arb) -> tuple[arb, arb]:
         """Return the excess of a rule, and that after a small fall of its false alarm."""

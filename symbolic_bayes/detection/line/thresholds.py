@@ -1,7 +1,7 @@
 """Find the level of the likelihood ratio at which a test between numeric classes meets its goal."""
 
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import sympy
 from sympy import Expr, S
@@ -23,22 +23,24 @@ from ..._exact.quantities import (
     to_ball,
     to_expr,
 )
-from ..._numerics import arb, converge, enclose, fmpq, precision, to_fraction
+from ..._numerics import NAN, arb, converge, enclose, fmpq, precision, to_fraction
 from ..._numerics.balls import magnitude
-from ..._numerics.ladder import SPARE_BITS
+from ..._numerics.ladder import LEAST_BITS, SPARE_BITS
 from ..._numerics.roots import Bracket
 from ..._questions.isolating import signs_at
 from ..._solvers.line.common_cells import as_count, common_cells
 from ..._solvers.line.rendering import point_expr
 from ..._solvers.spec import ProblemSpec
-from ...errors import NoClosedForm
+from ...errors import NoClosedForm, Undecided
 from ..goals import FIRST_LOG_LEVEL, Target, straddle
 from ..results import Test
 from .closed_forms import by_one_edge, solved, test_with
-from .following import EdgeFollower, squared
+from .counts import by_ratio
+from .following import EdgeFollower, Guess, squared
 from .rules import RatioRule, disagreement, mixed_test, tie_probability
 
 T = sympy.Symbol("t", real=True)  # the log of the level
+MAX_SORTED = 3000  # values of a count; more would take as long as a search by rules
 MAX_CLIMBS = 12  # towards a peak of the ratio; each about squares the distance from it
 # A bracket this narrow shows the shape of the regions: usually, and at worst. The first also holds
 # the digits of a double, so that they need no further search.
@@ -56,7 +58,8 @@ def find_test(spec: ProblemSpec, goal: Target) -> Test:
     for level in [ZERO] if discrete else [*_flat_levels(spec), ONE]:
         if (test := _at_level(spec, level, goal)) is not None:
             return test
-    low, high = straddle(partial(_has_too_many, spec, goal), FIRST_LOG_LEVEL, ONE)
+    start = (discrete and _start_among_values(spec, goal)) or (FIRST_LOG_LEVEL, ONE)
+    low, high = straddle(partial(_has_too_many, spec, goal), *start)
     return (_among_values if discrete else _between)(spec, goal, low, high)
 
 
@@ -84,6 +87,25 @@ def _at_level(spec: ProblemSpec, level: Value, goal: Target) -> Test | None:
     if sign(inclusive.excess(goal)) < 0:
         return None
     return mixed_test(level, strict, inclusive, tie_probability(goal, strict, inclusive))
+
+
+def _start_among_values(spec: ProblemSpec, goal: Target) -> tuple[fmpq, fmpq] | None:
+    """Return a log level just above the tie, and a step past it, by sorting a mixture's values."""
+    if all(cell.is_simple for cell in common_cells(spec) if cell.is_shared):
+        return None  # each rule is then as quick as the sorting
+    with suppress(Undecided), precision(LEAST_BITS):
+        size, weight = enclose(goal.size), enclose(goal.weight)
+        false_alarm, miss, levels, tie = arb(0), arb(1), [], NAN
+        for null, other in by_ratio(spec, MAX_SORTED):
+            levels.append((other / null).log())
+            if false_alarm < size + weight * miss:
+                tie = levels[-1]
+            false_alarm, miss = false_alarm + null, miss - other
+        if tie.is_finite():
+            gaps = (abs(level - tie).lower() for level in levels if level < tie or level > tie)
+            reach = min([arb(1), *gaps]) * 3 / 7
+            return to_fraction(tie + reach), to_fraction(2 * reach)
+    return None
 
 
 def _among_values(spec: ProblemSpec, goal: Target, low: fmpq, high: fmpq) -> Test:
@@ -134,14 +156,21 @@ def _bracket(spec: ProblemSpec, goal: Target, low: fmpq, high: fmpq) -> Bracket:
         gap = goal.log_excess(to_ball(rule.false_alarm), lambda: to_ball(rule.miss))
         return squared(gap) if below_peak else gap
 
-    follower, untried = EdgeFollower(spec, goal), [low]
+    follower, ends = EdgeFollower(spec, goal), [low, high]
+
+    @cache
+    def guess_from(end: fmpq) -> Guess:
+        return follower.guess(_rule(spec, end), arb(end))
 
     def slope_to_guess(log_level: arb) -> arb:
-        """Follow this rule; if it lacks some edges, those of the bracket's end may serve."""
-        guess = follower.root(_rule(spec, to_fraction(log_level)), log_level)
-        if untried and not low < guess < high:
-            guess = follower.root(_rule(spec, untried.pop()), arb(low))
-        return excess(log_level).mid() / (log_level - guess)
+        """Follow the newest end of the bracket; if it lacks some edges, the other may serve."""
+        value = excess(log_level).mid()
+        newest = 0 if value > 0 else 1
+        ends[newest] = to_fraction(log_level)
+        for guess in map(guess_from, (ends[newest], ends[1 - newest])):
+            if guess.serves(*ends):
+                return value / (log_level - guess.log_level)
+        return NAN
 
     return Bracket(excess, low, high, False, slope_to_guess)
 
