@@ -10,7 +10,6 @@ import sympy
 from sympy import Expr, Float, Symbol
 
 from ._exact.quantities import BASE_BITS, to_expr
-from ._inputs.options import read_tolerance
 from ._inputs.symbols import read_substitutions
 from ._inputs.types import (
     ConditionLike,
@@ -32,7 +31,7 @@ from ._solvers.solution import InThePlane, OnTheLine, Solution
 from ._solvers.solve import solve
 from ._solvers.spec import ProblemSpec
 from .distributions.distribution import Distribution
-from .errors import InvalidInput, NoClosedForm
+from .errors import InvalidInput
 
 if TYPE_CHECKING:
     import numpy as np
@@ -46,7 +45,6 @@ if TYPE_CHECKING:
     from ._solvers.statistic import Reduction
 
 Classes = Iterable[object] | Mapping[Any, object] | str
-DEFAULT_TOLERANCE = 1e-4  # four decimals, which simulation reaches in a second or so
 
 
 class Problem:
@@ -268,16 +266,9 @@ class Problem:
 
     @cached_property
     def _reduction(self) -> "Reduction":
-        from ._solvers.statistic import reduction_of
+        from ._solvers.statistic import required_reduction
 
-        with precision(BASE_BITS):
-            reduction = reduction_of(self.spec)
-        if reduction is None:
-            raise NoClosedForm(
-                "these classes have no sufficient statistic with a known law but the whole point; "
-                "error_value and error_estimate need none"
-            )
-        return reduction
+        return required_reduction(self.spec)
 
     @property
     def statistic(self) -> Expr:
@@ -342,7 +333,7 @@ class Problem:
         >>> sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1), sb.Normal(5, 1)]).boundaries
         (1, 7/2)
         """
-        return self._on_the_line("boundaries", "regions or boundary_equation").boundaries
+        return self._on_the_line("boundaries", "regions, or reduced.boundaries").boundaries
 
     @property
     def winners(self) -> tuple[Hashable, ...]:
@@ -356,7 +347,7 @@ class Problem:
         >>> sb.Problem({"narrow": sb.Normal(0, 1), "wide": sb.Normal(0, 2)}).winners
         ('wide', 'narrow', 'wide')
         """
-        return self._on_the_line("winners", "regions or classify").winners
+        return self._on_the_line("winners", "regions, classify or reduced.winners").winners
 
     @property
     def cases(self) -> tuple[Case, ...]:
@@ -466,15 +457,9 @@ class Problem:
         >>> p.classify(1.2), p.classify([0.5, 3]).tolist()
         ('ill', ['well', 'ill'])
         """
-        from ._inputs.tables import labelled, read_exact_point
-        from ._solvers.pointwise import decision_at
+        from ._questions.classifying import classify
 
-        decisions = self.spec.decisions
-        if point := read_exact_point(points, self.variables):
-            return decisions[decision_at(self.spec, point)]
-        table = self._read_points(points)
-        indices = self.solution.decide(table)
-        return decisions[indices[0]] if table.single else labelled(indices, decisions)
+        return classify(self.solution, points, self._read_points)
 
     def posterior(self, points: PointsLike) -> Any:
         """Return P(class | point), at one point or at each of many.
@@ -499,14 +484,9 @@ class Problem:
         >>> p.posterior("0").evalf(20)
         (0.88079707797788244406, 0.11920292202211755594)
         """
-        from ._inputs.tables import read_exact_point
-        from ._solvers.pointwise import posterior_at
+        from ._questions.classifying import posterior
 
-        if point := read_exact_point(points, self.variables):
-            return posterior_at(self.spec, point)
-        table = self._read_points(points)
-        posteriors = self.solution.posteriors(table)
-        return posteriors[0] if table.single else posteriors
+        return posterior(self.solution, points, self._read_points)
 
     def _read_points(self, points: PointsLike) -> "PointArray":
         from ._inputs.tables import read_points
@@ -637,12 +617,9 @@ class Problem:
         >>> sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)]).error_by_quadrature(10)
         0.1586552539
         """
-        from ._solvers.statistic import on_line_if_possible
+        from ._questions.checks import error_by_quadrature
 
-        spec = on_line_if_possible(self.spec)
-        problem = self if spec is self.spec else self.reduced
-        line = problem._on_the_line("error_by_quadrature", "error_estimate")
-        return line.error_by_quadrature(digits)
+        return error_by_quadrature(self.solution, digits)
 
     def error_estimate(
         self, tolerance: float | None = None, seed: int = 0, *, relative: float | None = None
@@ -671,11 +648,9 @@ class Problem:
         >>> round(value, 1), standard_error <= 1e-3
         (0.4, True)
         """
-        if relative is not None:
-            relative = read_tolerance(relative, "relative")
-        if tolerance is None:
-            tolerance = DEFAULT_TOLERANCE if relative is None else 1.0
-        return self.solution.error_estimate(read_tolerance(tolerance), seed, relative)
+        from ._questions.checks import error_estimate
+
+        return error_estimate(self.solution, tolerance, seed, relative)
 
     def average(
         self, laws: Mapping[Symbol | str, object], *, of: Literal["error", "risk"] = "error"

@@ -23,7 +23,6 @@ from .._solvers.spec import ProblemSpec
 from .._solvers.statistic import Reduction, reduction_of
 from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import MultivariateNormal, all_regular
-from ..distributions.univariate import Univariate
 from ..errors import InvalidInput, Undecided
 from .evaluation import Evaluation
 from .rules import GivenRule, certain, tabulated
@@ -51,7 +50,7 @@ class BestLinear:
 
     def within(self, spec: ProblemSpec, scope: CaseSymbols | None) -> GivenRule:
         spec = spec.with_costs(replace(spec.costs, reject=None))
-        if all(isinstance(law, Univariate) for law in spec.classes):
+        if spec.is_on_line:
             return _rule_of(_best_cut(spec, spec.variables[0]))
         pair = _elliptical_pair(spec)
         if pair and have_proportional_shapes(*pair):

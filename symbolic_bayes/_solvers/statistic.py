@@ -75,6 +75,18 @@ def reduction_of(spec: ProblemSpec) -> Reduction | None:
     return Reduction(statistic, smaller.assuming([*spec.assumptions, *signs]))
 
 
+def required_reduction(spec: ProblemSpec) -> Reduction:
+    """Return the problem in a sufficient statistic, or say that there is none."""
+    with precision(BASE_BITS):
+        reduction = reduction_of(spec)
+    if reduction is None:
+        raise NoClosedForm(
+            "these classes have no sufficient statistic with a known law but the whole point; "
+            "error_value and error_estimate need none"
+        )
+    return reduction
+
+
 def on_line_if_possible(spec: ProblemSpec) -> ProblemSpec:
     """Return listed classes in their statistic if that is one number, and else as they are."""
     if spec.is_on_line or spec.is_vector_form:
