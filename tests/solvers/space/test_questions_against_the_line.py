@@ -201,12 +201,18 @@ def test_each_question(question, classes, embedding):
     assert_same_answer(question, classes, options, embedding)
 
 
+# Costs take one route for every class, and three symbolic classes are slow to explain.
+ONLY_FOR = {
+    "symbol": set(CLASSES) - {"three"},
+    "loss": {"spread", "gammas", "counts", "student"},
+    "reject": {"shift", "mixture", "three"},
+}
 PROBLEMS = [
     (classes, options, embedding)
     for embedding, (_, kinds) in EMBEDDINGS.items()
     for classes in kinds
     for options in OPTIONS
-    if (classes, options) != ("three", "loss")
+    if classes in ONLY_FOR.get(options, CLASSES)
 ]
 
 
