@@ -17,6 +17,7 @@ from .gaussian_mixtures import FINISH, GaussianMixture, MixtureFitter
 
 DRAWS = 4000  # resolves a p-value of 0.01 to a sixth of itself
 MANY_AXES = 500  # from here on the largest variance varies so little that fewer draws will do
+PLAIN_DEVIATIONS = 3  # of a simulated count: further draws would seldom change the verdict
 FEW_ROWS = 50  # from here on, the kurtosis needs no simulation
 CLEAR_LEAD = 5  # in log likelihood, beyond -log(significance)
 MANY_ROWS_MOVED = 0.05  # fitted shares matter if they change the class of this share of the rows
@@ -43,24 +44,41 @@ def _two_normals(low: float, high: float, variance: float, share: float = 0.5) -
     return GaussianMixture.on_line([1 - share, share], [low, high], [variance, variance])
 
 
-def variance_p_value(ratio: float, dof: int, size: int, relative: bool) -> float:
-    """Return how often standard normal noise has so large a variance along some axis.
+def _is_chance_variance(ratio: float, dof: int, size: int, relative: bool, level: float) -> bool:
+    """Whether noise has so large a variance along some axis more often than ``level``.
+
+    The simulation stops early where the answer is plain.
+    """
+    rng, count, reached = np.random.default_rng(0), 0, 0
+    most = DRAWS if min(dof, size) < MANY_AXES else DRAWS // 8
+    batch = min(most, DRAWS // 4)
+    while count < most:
+        reached += _count_reaching(ratio, dof, size, relative, batch, rng)
+        count += batch
+        if abs(reached - count * level) > PLAIN_DEVIATIONS * math.sqrt(count * level * (1 - level)):
+            break
+    return reached > count * level
+
+
+def _count_reaching(
+    ratio: float, dof: int, size: int, relative: bool, count: int, rng: np.random.Generator
+) -> int:
+    """Return how many samples of standard normal noise have so large a variance along some axis.
 
     If ``relative``, the ratio is that variance's share of the total. The scatter matrix has the
     eigenvalues of B B', for a bidiagonal B of chi variables (Silverstein 1985). None is above a
-    level if every pivot of level - B B' is positive.
+    bound if every pivot of bound - B B' is positive.
     """
     short, long = sorted((dof, size))
-    rng, steps = np.random.default_rng(0), np.arange(short)[:, None]
-    count = DRAWS if short < MANY_AXES else DRAWS // 8
+    steps = np.arange(short)[:, None]
     diagonal = rng.chisquare(long - steps, (short, count))
     beside = np.vstack([np.zeros(count), rng.chisquare(short - steps[1:], (short - 1, count))])
-    level = ratio * (diagonal.sum(axis=0) + beside.sum(axis=0) if relative else dof)
+    bound = ratio * (diagonal.sum(axis=0) + beside.sum(axis=0) if relative else dof)
     pivot, last, below = np.ones(count), np.zeros(count), np.ones(count, bool)
     for own, other in zip(diagonal, beside):
-        pivot, last = level - own - other - last * other / pivot, own
+        pivot, last = bound - own - other - last * other / pivot, own
         below &= pivot > 0
-    return float(1 - below.mean())
+    return count - int(below.sum())
 
 
 def _kurtosis(values: Doubles) -> Doubles:
@@ -74,7 +92,7 @@ def _normal_kurtoses(count: int) -> Doubles:
     return _kurtosis(np.random.default_rng(0).normal(size=(count, DRAWS)))
 
 
-def kurtosis_p_value(values: Doubles) -> float:
+def _kurtosis_p_value(values: Doubles) -> float:
     """Return how often a normal sample has so low a kurtosis, which is what two classes give."""
     kurtosis = _kurtosis(values)
     if len(values) < FEW_ROWS:
@@ -141,7 +159,7 @@ def _test_equal_classes(
     """Return the textbook split, any objection to it, and the lead that would overrule it."""
     top, clear = float(variances[0]), CLEAR_LEAD - math.log(level)
     if sd is None and size == 1:
-        p_value = kurtosis_p_value(values)
+        p_value = _kurtosis_p_value(values)
         objection = (
             f"one normal class looks as flat {p_value:.0%} of the time; add rows, or pass sd"
         )
@@ -150,7 +168,7 @@ def _test_equal_classes(
     half_gap = math.sqrt(max(top - variance, 0))
     even = _two_normals(-half_gap, half_gap, variance)
     ratio = top / (variance if sd else variances.sum())
-    if not half_gap or variance_p_value(ratio, len(values) - 1, size, not sd) > level:
+    if not half_gap or _is_chance_variance(ratio, len(values) - 1, size, not sd, level):
         objection = (
             f"their largest variance, {top:.4g}, is within what one class of variance "
             f"{variance:.4g} gives by chance; add rows"
@@ -158,7 +176,7 @@ def _test_equal_classes(
         return even, objection, clear
     rows = values[:, None]
     lead_of_one = _one_normal(top).log_likelihood(rows) - even.log_likelihood(rows)
-    if lead_of_one > -math.log(level) and kurtosis_p_value(values) > level:
+    if lead_of_one > -math.log(level) and _kurtosis_p_value(values) > level:
         objection = "one wide or long cloud fits them better than two; check sd and the scales"
         # With a known sd, the variance has already spoken against one class.
         return even, objection, -math.log(level) if sd else clear

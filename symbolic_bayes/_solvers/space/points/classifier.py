@@ -91,8 +91,10 @@ class SpaceClassifier:
                 best = top if scores is logs else scores.max(axis=0)
                 level = best - 2 * self.densities.tie_margin * error
                 decisions[rows] = first_reaching(scores, level)
-                last = len(scores) - 1 - first_reaching(scores[::-1], level)
-                doubtful = np.flatnonzero((decisions[rows] != last) | ~np.isfinite(top))
+                behind = (scores < level).sum(axis=0, dtype=np.min_scalar_type(len(scores)))
+                doubtful = np.flatnonzero((behind < len(scores) - 1) | ~np.isfinite(top))
+                if not len(doubtful):
+                    continue
                 if len(doubtful) > FEW_ROWS and self.densities.may_tie_over_regions:
                     is_tied = self._in_tied_region(points.values[rows][doubtful], error[doubtful])
                     doubtful = doubtful[~is_tied]

@@ -44,7 +44,8 @@ class LogDensities(ABC):
         self.classes: Sequence[Distribution] = spec.classes
         self.possible = [i for i, prior in enumerate(spec.priors) if prior != 0]
         self.flats = np.zeros(len(self.classes), int)  # the first class with the same support
-        _, *others = by_support(self.classes)
+        self.has_singular = any(law.is_singular for law in self.classes)
+        others = by_support(self.classes)[1:] if self.has_singular else []
         for members in others:
             self.flats[members] = members[0]
         self.has_several_flats = bool(others)
@@ -54,7 +55,7 @@ class LogDensities(ABC):
 
     def near(self, points: PointArray) -> Self:
         """Return this object, or one with its origin among the points if that would gain digits."""
-        if len(points) <= FEW_ROWS or any(law.is_singular for law in self.classes):
+        if len(points) <= FEW_ROWS or self.has_singular:
             return self
         probes = _probes(points.values)
         if not self._is_far(probes):
