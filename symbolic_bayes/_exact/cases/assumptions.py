@@ -46,6 +46,7 @@ class SignAssumptions:
     def __init__(self, facts: dict[Expr, Signs]) -> None:
         self.facts = facts
         self.verdicts: dict[Expr, PossibleSigns] = {}
+        self._settled: dict[Expr, PossibleSigns] = {}  # of one sign, which further facts leave so
         self._pending: set[Expr] = set()
 
     @cached_property
@@ -62,10 +63,15 @@ class SignAssumptions:
     def given(self, question: Expr, signs: Signs) -> "SignAssumptions":
         """Return this knowledge with one more fact."""
         more = {form: signs & self.facts.get(form, ANY) for form in self._forms(question)}
-        return knowing(frozenset((self.facts | more).items()))
+        narrower = knowing(frozenset((self.facts | more).items()))
+        if narrower is not self:
+            narrower._settled.update(self._settled)
+        return narrower
 
     def possible_signs(self, expr: Expr) -> PossibleSigns:
         """Return what can be proved of the sign of an expression that is defined and real."""
+        if expr in self._settled:
+            return self._settled[expr]
         if expr not in self.verdicts:
             if expr in self._pending:  # the rules have led back to it, and so say nothing
                 return PossibleSigns(ANY, expr)
@@ -74,6 +80,8 @@ class SignAssumptions:
                 self.verdicts[expr] = self._of_whole(expr)
             finally:
                 self._pending.discard(expr)
+            if len(self.verdicts[expr].signs) == 1:
+                self._settled[expr] = self.verdicts[expr]
         return self.verdicts[expr]
 
     def signs_of(self, expr: Expr) -> Signs:
@@ -82,7 +90,8 @@ class SignAssumptions:
 
     def rough_signs(self, expr: Expr) -> Signs:
         """Return them sooner, with 0 among them wherever both of the others occur."""
-        return ANY if self._takes_both_signs(expr) else self.signs_of(expr)
+        is_open = expr not in self._settled and self._takes_both_signs(expr)
+        return ANY if is_open else self.signs_of(expr)
 
     def _takes_both_signs(self, expr: Expr) -> bool:
         return signs_at(expr, self.samples) >= POSITIVE | NEGATIVE
@@ -261,10 +270,8 @@ class SignAssumptions:
         return [expr, min(*signs) * (self._logarithm(sides[0]) - self._logarithm(sides[1]))]
 
     def _with_logarithms_spread(self, expr: Expr) -> Expr:
-        ratios = (part for part in expr.atoms(sympy.log) if part.free_symbols)
-        return expr.xreplace(
-            {part: self._logarithm(part.args[0]) for part in ratios if part.args[0].is_Mul}
-        )
+        spread = ((part, self._logarithm(part.args[0])) for part in _logarithms_of_products(expr))
+        return _replaced(expr, frozenset(spread))
 
     def _logarithm(self, product: Expr) -> Expr:
         """Return log|product| as a sum over its factors, none of which is 0."""
@@ -278,6 +285,16 @@ class SignAssumptions:
             else:
                 logs.append(sympy.log(factor**2) / 2)
         return Add(*logs)
+
+
+@lru_cache(maxsize=4096)
+def _logarithms_of_products(expr: Expr) -> list[Expr]:
+    return [part for part in expr.atoms(sympy.log) if part.args[0].is_Mul and part.free_symbols]
+
+
+@lru_cache(maxsize=4096)
+def _replaced(expr: Expr, pairs: frozenset[tuple[Expr, Expr]]) -> Expr:
+    return expr.xreplace(dict(pairs))
 
 
 def _regrouped(product: Expr) -> Expr:
@@ -302,6 +319,7 @@ def _as_difference(expr: Expr) -> tuple[Expr, Expr] | None:
     return above, -below
 
 
+@lru_cache(maxsize=4096)
 def _by_power(total: Expr) -> tuple[Expr, Expr] | None:
     """Return a*u and b, if a sum is a*u - b for one power or exponential u."""
     powers = set(filter(is_symbolic_power, total.atoms(sympy.Pow, sympy.exp)))

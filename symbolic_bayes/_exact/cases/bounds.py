@@ -125,12 +125,19 @@ def _without_floors(total: Expr, signs_of: SignsOf) -> Signs:
 
 def _by_completing_a_square(total: Expr, signs_of: SignsOf) -> Signs:
     """Use that a*x**2 + b*x + c is a times a square, plus (4*a*c - b**2)/(4*a), for a number a."""
+    if (parts := _completed_square(total)) is None:
+        return ANY
+    a, slope, extreme = parts
+    square = POSITIVE | (ZERO & signs_of(slope))
+    return of_sum([square if a > 0 else opposite(square), signs_of(extreme)])
+
+
+@lru_cache(maxsize=4096)
+def _completed_square(total: Expr) -> tuple[Expr, Expr, Expr] | None:
+    """Return a, the slope 2*a*x + b, and the value at the vertex, for the first symbol that suits."""
     for symbol in sorted(total.free_symbols, key=lambda one: one.name):
         coefficients = sympy.Poly(total, symbol).all_coeffs()
-        if len(coefficients) != 3 or not coefficients[0].is_Rational:
-            continue
-        a, b, c = coefficients
-        square = POSITIVE | (ZERO & signs_of(2 * a * symbol + b))
-        extreme = c - b**2 / (4 * a)
-        return of_sum([square if a > 0 else opposite(square), signs_of(extreme)])
-    return ANY
+        if len(coefficients) == 3 and coefficients[0].is_Rational:
+            a, b, c = coefficients
+            return a, 2 * a * symbol + b, c - b**2 / (4 * a)
+    return None
