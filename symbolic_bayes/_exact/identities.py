@@ -35,13 +35,20 @@ def by_symmetry(formula: Expr, sign: Sign) -> Iterator[Expr]:
 
 
 def in_small_tails(formula: Expr) -> Expr:
-    """Write each Phi(z) as 1 - Phi(-z), if that leaves no term without a tail."""
+    """In a weighted sum of tails, write each Phi(z) as 1 - Phi(-z) if the constant then cancels."""
+    if not formula.is_Add or not all(map(_is_linear_in_tails, formula.args)):
+        return formula
     tails = [tail for tail in formula.atoms(Tail) if tail.free_symbols]
     large = [tail for tail in tails if isinstance(tail, Phi) and _looks_positive(tail.args[0])]
     far_apart = {tail: int(tail in large) for tail in tails}
-    if not (large and formula.is_Add and factored(formula.xreplace(far_apart)) == 0):
+    if not large or factored(formula.xreplace(far_apart)) != 0:
         return formula
     return formula.xreplace({tail: 1 - tail.complement() for tail in large})
+
+
+def _is_linear_in_tails(term: Expr) -> bool:
+    holders = [factor for factor in Mul.make_args(term) if factor.has(Tail)]
+    return len(holders) < 2 and all(isinstance(factor, Tail) for factor in holders)
 
 
 def _looks_positive(expr: Expr) -> bool:

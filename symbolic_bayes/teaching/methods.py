@@ -30,9 +30,12 @@ from .._solvers.space.methods.iterated.integral import IteratedIntegral
 from .._solvers.space.methods.line import Line
 from .._solvers.space.methods.method import Method
 from .._solvers.space.methods.pairs.pair import NormalPair
+from .._solvers.space.methods.pairs.wedges import are_wedges
 from .._solvers.space.methods.plane.conics import Conics
 from .._solvers.space.methods.plane.polygons import Polygons
+from .._solvers.space.methods.plane.regular_polygon import RegularPolygon
 from .._solvers.space.methods.several_normals import SeveralNormals
+from .._solvers.space.methods.shared_coordinates import ReducedObservations
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 from .checks import TOLERANCE, estimated, is_simulated, simulated_check
@@ -153,6 +156,16 @@ def _sum(method: DiscreteSum, subscripts: Subscripts, names: Notation) -> Iterat
     yield "Add the probabilities of the points that each decision takes."
 
 
+@method_blocks.register
+def _observations(
+    method: ReducedObservations, subscripts: Subscripts, names: Notation
+) -> Iterator[Block]:
+    yield (
+        "Each observation bears on the decision only through one sufficient statistic, so keep "
+        f"those alone. The smaller problem is solved by this method: {method.smaller.method.name}."
+    )
+
+
 def _in_a_plane(names: Notation) -> Iterator[Block]:
     if len(names.spec.variables) > 2:
         yield "The classes differ only within a plane, so project on it; nothing is lost."
@@ -165,6 +178,17 @@ def _polygons(method: Polygons, subscripts: Subscripts, names: Notation) -> Iter
         "In coordinates that make the shared covariance the identity, each region is a polygon. "
         "The normal mass beyond a side of a polygon is a difference of values of Owen's T "
         "function; that of a rectangle is the product of a probability on each axis."
+    )
+
+
+@method_blocks.register
+def _regular(method: RegularPolygon, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
+    yield from _in_a_plane(names)
+    yield (
+        "In coordinates that make the shared covariance the identity, the means are the corners of "
+        "a regular polygon, so each region is a wedge and every class is mistaken equally often. "
+        "The normal mass outside a wedge is a normal tail plus twice a value of Owen's T function, "
+        "both at half the distance between neighbouring means."
     )
 
 
@@ -192,6 +216,12 @@ def _pair(method: NormalPair, subscripts: Subscripts, names: Notation) -> Iterat
         cuts = [sympy.log(to_expr(spec.priors[0]) / to_expr(spec.priors[1]))]
     if cuts:
         yield say("The decision changes where %s passes %s.", ratio, listed(cuts))
+    if spec.free_symbols and are_wedges(*method.classes):
+        yield (
+            "The classes have one mean and one determinant, so the boundary is two lines through "
+            "the mean. In coordinates that make a class standard, its mass between the lines is "
+            "their angle over π."
+        )
     yield from ratio_law(method, ratio, subscripts, names)
 
 
@@ -272,8 +302,7 @@ def _several(method: SeveralNormals, subscripts: Subscripts, names: Notation) ->
 def _line(method: Line, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
     t, variables = names.letter("t"), names.spec.variables
     yield say(f"One statistic %s holds all that tells the classes apart ({method.name}).", t)
-    is_direct = len(variables) <= 2 or len(names.spec.labels) == 2  # else a projection came first
-    if is_direct and not any(law.is_singular for law in names.spec.classes):
+    if not any(law.is_singular for law in names.spec.classes):
         yield Formula(t, "=", by_degree(method.statistic(variables), variables))
     rows = abridged(len(subscripts), lambda k: [str(subscripts[k]), described(method.classes[k])])
     yield Table(["class", ["distribution of ", t]], rows)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 
 import sympy
@@ -13,7 +14,7 @@ from .._exact.cases.relations import SIGNS_OF
 from .._exact.forms import substitute
 from .._exact.quantities import BASE_BITS
 from .._exact.tidying import length
-from .._numerics import ball_function, enclose, precision
+from .._numerics import NAN, arb, ball_function, enclose, precision
 from .._numerics.enclosure import can_enclose
 from .._solvers.cases import constraints_of
 from ..errors import InvalidInput, Undecided
@@ -27,6 +28,8 @@ MAX_EVALUATED = 20  # points at which the error is worked out, in search of a te
 # A check tells most where the error is this share of that of guessing the likeliest class: with
 # more the boundary lies in a far tail, and with less it lies where neither class has any mass.
 TELLING = 0.25, 0.75
+ERROR_RADIUS = 1e-9  # of a ball that serves for that choice; one at a step is wider
+_can_enclose = lru_cache(maxsize=1024)(can_enclose)
 
 
 def trial_points(problem: Problem) -> list[Point]:
@@ -48,24 +51,33 @@ def _suits(symbol: Symbol, value: Expr) -> bool:
 
 def holds(condition: Boolean, point: Point) -> bool:
     """Whether a condition is true. Its simplest parts go first, as the others may need them."""
-    parts = sorted(sympy.And.make_args(condition), key=length)
-    if any(_plainly_fails(part, point) for part in parts):
-        return False
+    doubtful = []
+    for part in sorted(sympy.And.make_args(condition), key=length):
+        side = _side_by_balls(part, point)
+        if not side:
+            doubtful.append(part)
+        elif side not in SIGNS_OF[type(part)]:
+            return False
     try:
-        return all(part.xreplace(point) is sympy.true for part in parts)
+        return all(part.xreplace(point) is sympy.true for part in doubtful)
     except TypeError:  # a side is not real here
         return False
 
 
-def _plainly_fails(relation: Boolean, point: Point) -> bool:
-    """Whether balls show that a relation is false, which is far quicker than exact values."""
-    if type(relation) not in SIGNS_OF or not all(map(can_enclose, relation.args)):
-        return False
+def _side_by_balls(relation: Boolean, point: Point) -> int:
+    """Return the sign of the left side less the right; 0 if it takes exact values to tell."""
+    if type(relation) not in SIGNS_OF:
+        return 0
+    left, right = (_ball_at(side, point) for side in relation.args)
+    return (left > right) - (left < right)
+
+
+def _ball_at(expr: Expr, point: Point) -> arb:
+    """Enclose a formula at a point, which is far quicker than putting the values in; or NaN."""
+    if not _can_enclose(expr):
+        return NAN
     with precision(BASE_BITS):
-        values = [enclose(value) for value in point.values()]
-        left, right = (ball_function(side, list(point))(*values) for side in relation.args)
-    signs = SIGNS_OF[type(relation)]
-    return (left > right and 1 not in signs) or (left < right and -1 not in signs)
+        return ball_function(expr, list(point))(*map(enclose, point.values()))
 
 
 def points_in(problem: Problem, condition: Boolean, points: Sequence[Point]) -> Iterator[Point]:
@@ -83,7 +95,9 @@ def telling_point(problem: Problem, error: Expr, points: Iterator[Point]) -> Poi
     for point in islice(points, MAX_EVALUATED):
         with suppress(InvalidInput, Undecided, TypeError):  # TypeError: the error is not real
             guessing = 1 - max(float(prior.xreplace(point)) for prior in problem.priors)
-            share = float(substitute(error, point)) / guessing
+            ball = _ball_at(error, point)
+            value = ball if ball.rad() < ERROR_RADIUS else substitute(error, point)
+            share = float(value) / guessing
             if (miss := max(low - share, 3 * (share - high))) < least:
                 best, least = point, miss
         if least <= 0:

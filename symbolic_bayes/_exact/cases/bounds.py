@@ -134,7 +134,7 @@ def _by_completing_a_square(total: Expr, signs_of: SignsOf) -> Signs:
 
 @lru_cache(maxsize=4096)
 def _completed_square(total: Expr) -> tuple[Expr, Expr, Expr] | None:
-    """Return a, the slope 2*a*x + b, and the value at the vertex, for the first symbol that suits."""
+    """Return a, the slope 2*a*x + b, and the value at the vertex, for the first x that suits."""
     for symbol in sorted(total.free_symbols, key=lambda one: one.name):
         coefficients = sympy.Poly(total, symbol).all_coeffs()
         if len(coefficients) == 3 and coefficients[0].is_Rational:

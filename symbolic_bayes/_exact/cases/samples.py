@@ -7,7 +7,7 @@ be ruled out. That spares the proofs that must fail, which are most of them. No 
 import operator
 import random
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial, reduce
+from functools import lru_cache
 
 from sympy import Expr, Symbol
 
@@ -61,7 +61,10 @@ def _values(expr: Expr) -> Sequence[arb]:
         return [enclose(expr) if can_enclose(expr) else NAN] * SAMPLE_COUNT
     if expr.is_Add or expr.is_Mul:
         join = operator.add if expr.is_Add else operator.mul
-        return list(reduce(partial(map, join), map(_values, expr.args)))
+        total, *others = map(_values, expr.args)
+        for other in others:
+            total = list(map(join, total, other))
+        return total
     if expr.is_Pow:
         return list(map(operator.pow, *map(_values, expr.args)))
     if expr.func in FUNCTIONS:

@@ -14,12 +14,19 @@ from ....._exact.tidying import factored
 from .....distributions.multivariate.normal import MultivariateNormal
 
 
+def are_wedges(first: MultivariateNormal, second: MultivariateNormal) -> bool:
+    """Whether two classes are of that kind, whatever their symbols stand for."""
+    if first.dimension != 2 or first.shares_shape(second):
+        return False
+    has_one_mean = matrices.equal(first.mean_values, second.mean_values)
+    return has_one_mean and matrices.vanishes(first.determinant - second.determinant)
+
+
 def wedge_probability(
     first: MultivariateNormal, second: MultivariateNormal, truth: int, cut: Value, side: int
 ) -> Expr | None:
     """Return P(side * (f1/f0 - cut) > 0) under one class; None unless the regions are wedges."""
-    gaps = cut - 1, first.determinant - second.determinant, *first.mean_values - second.mean_values
-    if first.dimension != 2 or not all(map(matrices.vanishes, gaps)):
+    if not (matrices.vanishes(cut - 1) and are_wedges(first, second)):
         return None
     trace = (first.precision_values * second.values[1]).sum()  # λ + 1/λ
     if not sign(trace - 2):
