@@ -16,7 +16,9 @@ from .integrand import Integrand
 
 USUAL_ROUNDING = 2.0**-50  # of a density in doubles; if it proves larger, more nodes are drawn
 STANDARD_ERRORS = 5
-LEAST_DRAWS = 8  # the variance of a smaller sample is judged as if it had so many
+# Each call may add to the variance in proportion to its share of the sum.
+LEAST_SHARE = 1 / 64  # the estimate from a smaller share is too noisy to act on
+OVERSHOOT, MAX_GROWTH = 4, 256  # at so many times its due the sample grows, by so much at most
 
 
 class SampledCorrection:
@@ -65,10 +67,10 @@ class SampledCorrection:
             changes = to_doubles(fine - terms[:, rows, columns]) / chance
             shares = np.vstack([(changes * in_total[:, rows]).sum(axis=0), changes])
             variances = (shares * line_weights[rows]) ** 2 @ (1 - chance)
-            expected = self._allowed * max(sizes.sum(), LEAST_DRAWS / self._draws)
-            if not variances.max() > 4 * expected:
+            due = self._allowed * max(sizes.sum(), LEAST_SHARE)
+            if not variances.max() > OVERSHOOT * due:
                 break
-            self._draws *= min(variances.max() / expected, 256)
+            self._draws *= min(variances.max() / due, MAX_GROWTH)
         self._variances += variances
         terms[:, rows, columns] = to_doubles(fine)
         return sums + np.stack([np.bincount(rows, row, len(sizes)) for row in changes])

@@ -17,14 +17,14 @@ from .partition import NO_DENSITY, LinePartition, Pieces
 from .switches import GridTooCoarse, resolution
 
 GAUSS_LENGTH = 128  # finest scales; a longer piece may hide the skirt of a peak from Gauss's nodes
-NODES_PER_BIT = 0.4  # beyond the ten that the estimate of the error needs
+NODES_PER_BIT = 0.45  # beyond the ten that the estimate of the error needs
 LEAST_SHARE = 1 / 8  # a few lines are judged as if they had this share of the largest sum so far
 CLEARLY_BETTER = 2.0**-30  # a decision that wins by a smaller share may be a near tie's rounding
 TOO_COARSE = 1e-6  # more misplaced mass shows at once that the grid has missed a region
 DENSITY_NOISE = 2.0**-45  # at most, of a density in doubles that has much mass
-MIXED_BITS = 60  # for more, doubles are not worth correcting, and cannot judge convergence
+MIXED_BITS = 60  # for more, doubles are not worth correcting
 UNDERFLOW = 2.0**-920  # a smaller sum may have lost terms, or the low parts of pairs
-TAIL_OPERATIONS = 200  # what one normal tail is worth, for the work limit
+TAIL_OPERATIONS, NODE_OPERATIONS = 200, 30  # the worth of a normal tail, and of placing a node
 
 
 class Lines(NamedTuple):
@@ -123,11 +123,15 @@ class NumericalSections(Sections):
         line, decisions = segments.lines[chosen, None], segments.decisions[chosen]
         x, line_weights = lines.x[line], rough(lines.weights[line])
         weights = self.weights[:, decisions]
+        self.integrand.spend(y.size * self.arithmetic.cost * NODE_OPERATIONS)
         if self._correction:
+            # In doubles a node must stay clear of a jump, but must not move far beside a pole.
             low, high = (to_doubles(end[chosen, None]) for end in (segments.lows, segments.highs))
-            inside = np.fmax(to_doubles(y), low + resolution(low, 0))
-            inside = np.fmin(inside, high - resolution(high, 0))
-            values = self.integrand.values(lines.rough[line], inside, DOUBLES)
+            rough_y = np.fmax(to_doubles(y), low + resolution(low, 0))
+            rough_y = np.fmin(rough_y, high - resolution(high, 0))
+            rough_x, margin = to_doubles(x), resolution(to_doubles(x), 0)
+            rough_x = lines.rough[line].clip(rough_x - margin, rough_x + margin)
+            values = self.integrand.values(rough_x, rough_y, DOUBLES)
             terms, term_weights = values * to_doubles(steps), to_doubles(weights)
             masses = self._correction.masses(terms, (x, y, steps), line_weights[:, 0], term_weights)
         else:

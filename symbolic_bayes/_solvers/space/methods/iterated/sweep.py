@@ -12,14 +12,15 @@ from ....._numerics.array_gauss import GaussRule, Terms
 from ....._numerics.array_quadrature import Quadrature
 from ...rule import argmax_with_ties
 from .partition import LinePartition
-from .sections import MIXED_BITS, UNDERFLOW, Lines, NormalSections, NumericalSections
+from .sections import UNDERFLOW, Lines, NormalSections, NumericalSections
 from .strips import Strips
 from .switches import resolution
 
-GRID_POINTS_AT_A_TIME = 1 << 17
+GRID_POINTS_AT_A_TIME = 1 << 18
 GAUSS_WIDTH = 2**12  # finest scales; a wider strip may hide the skirt of a peak from the nodes
 LINES_PER_BIT = 0.5  # beyond the ten that the estimate of the error needs
-LINE_NOISE = 2.0**-49  # of sums over lines that are worked out, or judged, in doubles
+JUDGED_IN_DOUBLES = 55  # bits; for more, the rounding of doubles would hide a faint singularity
+NOISY_BITS = 6  # the last bits of a sum over lines, in doubles or corrected from a sample
 STEEPEST = 1 / 8  # finest scales; the mass of a wide strip may lie so near to its edge
 CLEAR_OF_AN_EDGE = 32  # multiples of ``resolution`` that the search keeps inside its strip
 CLEAR_OF_A_JUMP = 8  # units in the last place that a node keeps inside its strip
@@ -63,7 +64,7 @@ class Sweep:
         kind = NormalSections if self.partition.scan.is_sure else NumericalSections
         self._sections = kind(self.partition, weights, quadrature)
         # A neck just outside a strip slows the convergence across it.
-        noise = LINE_NOISE if quadrature.bits <= MIXED_BITS else 0.0
+        noise = 2.0 ** (NOISY_BITS - max(quadrature.bits, JUDGED_IN_DOUBLES))
         unit = self.scales.x_scales.max()
         self._quadrature = replace(quadrature, unit=unit, is_cautious=True, noise=noise)
         self._known: dict[bytes, np.ndarray] = {}  # the terms of each row of nodes so far
@@ -119,7 +120,7 @@ class Sweep:
         if len(self.strips.edges) + 2 > len(edges):
             raise NewEdge
         terms = np.stack([self._known[key] for key in keys]).transpose(2, 0, 1)
-        is_rough = self._quadrature.bits <= MIXED_BITS
+        is_rough = self._quadrature.bits <= JUDGED_IN_DOUBLES
         return Terms(terms.sum(axis=-1).T, self.arithmetic.rough(terms) if is_rough else terms)
 
     def _across(
