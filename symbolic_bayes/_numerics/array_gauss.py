@@ -45,14 +45,14 @@ class Terms(NamedTuple):
 class GaussRule:
     """Integrates by Gauss's rule, and leaves singular ends to the double exponential rule.
 
+    No interval may hide a peak from the nodes, even at an end.
+
     Attributes
     ----------
     integrand
         Takes a row of nodes for each of some intervals, their numbers, and the nodes' weights.
     count
         The number of nodes.
-    longest
-        A longer piece may hide a peak from the nodes, and is not tried.
     has_square_roots
         Set if the integrand may be a series in the square root of the distance from an end of an
         interval. A substitution then makes it smooth.
@@ -61,7 +61,6 @@ class GaussRule:
     quadrature: Quadrature
     integrand: Callable[[np.ndarray, np.ndarray, np.ndarray], Terms]
     count: int
-    longest: float
     has_square_roots: bool = False
 
     def integrate(
@@ -83,18 +82,13 @@ class GaussRule:
             first_rule=self._trial,
         )
 
-    def _trial(self, pieces: Pieces) -> Trial | None:
-        spans, shares = pieces.spans(self.quadrature.arithmetic)
-        lengths = np.where(shares < 1, STRETCH * pieces.units, np.abs(to_doubles(spans)))
-        is_tried = lengths < self.longest
-        if not is_tried.any():
-            return None
-        blocks = map(self._on_block, pieces[is_tried].blocks(self.count))
+    def _trial(self, pieces: Pieces) -> Trial:
+        blocks = map(self._on_block, pieces.blocks(self.count))
         values, errors, is_singular, is_rising = map(np.concatenate, zip(*blocks))
         # Terms that still rise at the end of a long piece say nothing of the mass beyond them.
-        kept = ~(is_rising & (shares[is_tried] < 1))
-        is_tried[is_tried] = kept
-        return Trial(is_tried, Sums(values[kept], errors[kept]), is_singular[kept])
+        _, shares = pieces.spans(self.quadrature.arithmetic)
+        kept = ~(is_rising & (shares < 1))
+        return Trial(kept, Sums(values[kept], errors[kept]), is_singular[kept])
 
     def _on_block(self, pieces: Pieces) -> tuple[np.ndarray, ...]:
         """Return the integrals, their errors, which seem singular at an end, and which rise."""

@@ -40,9 +40,9 @@ class Sums(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """Which pieces a first rule has tried, their sums, and which of those halving will not mend."""
+    """The pieces that a first rule has served, their sums, and which seem singular at an end."""
 
-    is_tried: np.ndarray
+    is_served: np.ndarray
     sums: Sums
     is_singular: np.ndarray
 
@@ -119,7 +119,7 @@ class Quadrature:
         groups: np.ndarray | None = None,
         *,
         least_sizes: np.ndarray | float = 0.0,
-        first_rule: Callable[[Pieces], Trial | None] | None = None,
+        first_rule: Callable[[Pieces], Trial] | None = None,
     ) -> Sums:
         """Integrate on each interval, halving those that do not settle.
 
@@ -151,7 +151,8 @@ class Quadrature:
         finished_sizes: np.ndarray | float = 0
         patience = CHEAPER if first_rule else 1
         for halvings_left in range(MAX_HALVINGS * patience, -1, -1):
-            sums = self._refined(integrand, pieces, unsettled, first_rule and first_rule(pieces))
+            trial = first_rule(pieces) if first_rule else None
+            sums = self._refined(integrand, pieces, unsettled, trial)
             left = np.asarray(unsettled(sums).any(axis=1))
             if not halvings_left or left.sum() > (8 + count) * patience:  # halving does not help
                 left[:] = False
@@ -176,17 +177,17 @@ class Quadrature:
         """Halve the step where needed. The first sum is wholly in doubt."""
         rough = self.arithmetic.rough
         double_exponential = partial(self._double_exponential, integrand)
-        is_own = ~trial.is_tried if trial else np.ones(len(pieces), bool)
+        is_own = ~trial.is_served if trial else np.ones(len(pieces), bool)
         blocks = double_exponential(pieces[is_own], FIRST_LEVEL)
         if trial:
             blocks.append(trial.sums.values)
         values = np.concatenate(blocks)[np.argsort(~is_own, kind="stable").argsort()]
         sums = Sums(values, rough(np.abs(rough(values))))
         if trial:
-            sums.errors[trial.is_tried] = trial.sums.errors
-            failed = unsettled(sums)[trial.is_tried]
+            sums.errors[trial.is_served] = trial.sums.errors
+            failed = unsettled(sums)[trial.is_served]
             at = np.zeros(len(pieces), bool)
-            at[trial.is_tried] = (failed & trial.is_singular[:, : failed.shape[1]]).any(axis=1)
+            at[trial.is_served] = (failed & trial.is_singular[:, : failed.shape[1]]).any(axis=1)
             if at.any():
                 values[at] = np.concatenate(double_exponential(pieces[at], FIRST_LEVEL))
                 sums.errors[at] = rough(np.abs(values[at]))

@@ -38,7 +38,7 @@ def by_gauss(quadrature, function, low, high, has_square_roots=False):
         terms = (function(x) * weights)[None]
         return Terms(terms.sum(axis=-1).T, terms)
 
-    rule = GaussRule(quadrature, integrand, 10 + quadrature.bits // 2, 128, has_square_roots)
+    rule = GaussRule(quadrature, integrand, 10 + quadrature.bits // 2, has_square_roots)
     with np.errstate(all="ignore"):
         sums = rule.integrate(*map(quadrature.arithmetic.array, ([low], [high])))
     return with_errors(*sums)[0, 0], sum(counts)

@@ -32,8 +32,8 @@ from .ties import HIDDEN_WINNER, hidden_masses
 
 MAX_DIGITS, MAX_BITS = 20, 80
 MASS_DIGITS, MASS_BITS = 17, 60  # to which the mass of a typed formula is known
-MAX_WORK = 1.6e10  # operations on doubles, or their worth in slower numbers: under ten seconds
-MAX_MASS_WORK = 1e10  # a mass is found while a problem is read, perhaps twice
+MAX_WORK = 1.2e10  # operations on doubles, or their worth in slower numbers: under ten seconds
+MAX_MASS_WORK = 8e9  # a mass is found while a problem is read, perhaps twice
 INVERSION_DIGITS = 13  # two products give so many sooner by their transform, and seldom more
 INVERSION_BITS = bits_for(INVERSION_DIGITS)
 FALLBACK_DIGITS = 10  # are tried in doubles if slower numbers run out of work before any settles
@@ -204,6 +204,8 @@ def _checked_masses(
 ) -> SweepResult:
     """Sweep, and search again for as long as the sweep shows that the search missed something."""
     usual_floor, sweep = scan.floor, None
+    if integrand.rule:  # a sharp class against a flat one has a small error
+        scan = scan._replace(floor=usual_floor + integrand.scales.log_overlap)
     allowed_share = 2.0 ** max(-quadrature.bits, SEARCH_LOSES - search_bits(scan.magnified))
     for _ in range(MAX_SWEEPS):
         try:

@@ -18,7 +18,6 @@ from .switches import Scores, Switches, find_switches, polished, resolution, swi
 
 FineScores = Callable[[np.ndarray, np.ndarray, Arithmetic], np.ndarray]
 NO_DENSITY = -1
-BREAKPOINTS = np.array([-4.5, 0, 4.5])  # scales from its centre at which every bump is cut
 # The grid is at the sinh of these: a tenth of a scale apart in a bump, and out to 1e19 scales.
 _GRID = np.concatenate([np.arange(0, 3, 0.1), np.arange(3, 6, 0.3), np.arange(6, 47, 2)])
 MAX_STRIDE = 3  # the grids of many ridges overlap, so only one point in so many need be kept
@@ -179,11 +178,11 @@ class LinePartition:
         return found
 
     def _breakpoints(self, x: np.ndarray) -> np.ndarray:
-        breakpoints = self.scales.along(x, BREAKPOINTS)
+        breakpoints, scales = self.scales.y_breakpoints(x)
         if self.scales.ridge_count <= 3:
             return breakpoints
         # Rounded to about their own spacing, the breakpoints of overlapping ridges fall together.
-        spacing = np.repeat(np.exp2(np.floor(np.log2(6 * self.scales.y_scales))), len(BREAKPOINTS))
+        spacing = np.exp2(np.floor(np.log2(6 * scales)))
         return np.round(breakpoints / spacing) * spacing
 
     def _on_graphs(self, x: np.ndarray, arithmetic: Arithmetic, filler: np.ndarray) -> np.ndarray:

@@ -15,6 +15,9 @@ from .singularities import poles
 X, Y = sympy.Dummy("x"), sympy.Dummy("y")
 WORTH_SHIFTING = 30  # an axis is shifted if that makes coordinates so many times smaller
 SIMILAR_SCALE, NEARBY = 3, 2.5  # one grid resolves two bumps within this ratio and so many scales
+BREAKPOINTS = (-4.5, 0.0, 4.5)  # scales from its centre at which every bump is cut
+# The skirt of a bump that is so many times finer than another is cut too, at a ladder of distances.
+MUCH_FINER, FIRST_RUNG, RUNG_RATIO = 8, 12.0, 16
 SAMPLE_STEPS = (-1.3, 0.1, 1.2)  # standard deviations, uneven so that no symmetry gives a tie
 
 
@@ -31,6 +34,8 @@ class Scales:
         The finest scales.
     log_height
         About the log density at the top of the flattest bump.
+    log_overlap
+        About the log of the mass that the flattest bump has under the sharpest.
     condition
         How many times the relative rounding of a point shows in a density.
     """
@@ -45,6 +50,7 @@ class Scales:
         )
         self.x_unit, self.y_unit = float(self.x_scales.min()), float(self.y_scales.min())
         self.log_height = float(-np.log(x_scale * y_scale).max())
+        self.log_overlap = -float(np.ptp(np.log(x_scale * y_scale)))
         sizes = np.abs(x) / x_scale + (np.abs(y) + np.abs(slope) * x_scale) / y_scale
         self.condition = float(sizes.max())
 
@@ -61,11 +67,35 @@ class Scales:
         means = self.intercepts + np.outer(x, self.slopes)
         return (means[:, :, None] + np.outer(self.y_scales, steps)).reshape(len(x), -1)
 
+    def x_breakpoints(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return x between which no bump can hide from Gauss's nodes, and the scale at each."""
+        bumps, steps = _breakpoints(self.x_scales)
+        return self.x_centres[bumps] + self.x_scales[bumps] * steps, self.x_scales[bumps]
+
+    def y_breakpoints(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return such y, in a row for each x, and the scale at each column."""
+        ridges, steps = _breakpoints(self.y_scales)
+        means = self.intercepts[ridges] + np.outer(x, self.slopes[ridges])
+        return means + self.y_scales[ridges] * steps, self.y_scales[ridges]
+
     def sample_points(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the x and the y of a few points in the thick of each bump."""
         x, x_scale, y, slope, y_scale = self.bumps.T
         u, v = np.array(list(itertools.product(SAMPLE_STEPS, repeat=2))).T[:, :, None]
         return (x + u * x_scale).ravel(), (y + u * x_scale * slope + v * y_scale).ravel()
+
+
+def _breakpoints(scales: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return for each breakpoint its bump, and its distance from the centre in scales."""
+    found = []
+    for bump, scale in enumerate(scales):
+        found += [(bump, step) for step in BREAKPOINTS]
+        rung = 1
+        while MUCH_FINER * rung * scale < scales.max():
+            found += [(bump, -FIRST_RUNG * rung), (bump, FIRST_RUNG * rung)]
+            rung *= RUNG_RATIO
+    bumps, steps = zip(*found)
+    return np.array(bumps), np.array(steps)
 
 
 def _distinct(

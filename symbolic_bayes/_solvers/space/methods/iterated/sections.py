@@ -16,7 +16,6 @@ from .correction import SampledCorrection
 from .partition import NO_DENSITY, LinePartition, Pieces
 from .switches import GridTooCoarse, resolution
 
-GAUSS_LENGTH = 128  # finest scales; a longer piece may hide the skirt of a peak from Gauss's nodes
 NODES_PER_BIT = 0.45  # beyond the ten that the estimate of the error needs
 LEAST_SHARE = 1 / 8  # a few lines are judged as if they had this share of the largest sum so far
 CLEARLY_BETTER = 2.0**-30  # a decision that wins by a smaller share may be a near tie's rounding
@@ -78,8 +77,7 @@ class NumericalSections(Sections):
         super().__init__(partition, weights, outer)
         scales = partition.scales
         # Mass may cling to a curve, as a spike at the end of a piece.
-        may_cling = partition.implicit or (partition.graphs and self.integrand.is_typed)
-        self._longest = 0 if may_cling else GAUSS_LENGTH * scales.y_unit
+        self._may_cling = bool(partition.implicit or (partition.graphs and self.integrand.is_typed))
         self._least_sizes = self.arithmetic.rough(self.arithmetic.zeros(1 + len(weights)))
         # Doubles with a correction stand for pairs, unless this is the more careful attempt.
         is_careful = partition.scan.magnified or outer.is_cautious or outer.bits > MIXED_BITS
@@ -98,7 +96,11 @@ class NumericalSections(Sections):
         integrand = partial(self._on_segments, lines, segments)
         count = 10 + int(NODES_PER_BIT * self._quadrature.bits)
         weights, rough = lines.weights[segments.lines], self.arithmetic.rough
-        sums = GaussRule(self._quadrature, integrand, count, self._longest).integrate(
+        if self._may_cling:
+            integrate = partial(self._quadrature.integrate, lambda *nodes: integrand(*nodes).sums)
+        else:
+            integrate = partial(GaussRule(self._quadrature, integrand, count).integrate)
+        sums = integrate(
             segments.lows, segments.highs, weights=weights, least_sizes=self._least_sizes
         )
         sizes = rough(rough(weights) @ rough(sums.values) * LEAST_SHARE)

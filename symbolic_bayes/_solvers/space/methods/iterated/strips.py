@@ -12,7 +12,7 @@ import numpy as np
 from ....._numerics.arithmetic import DOUBLES, Arithmetic
 from .....errors import Undecided
 from ...rule import argmax_with_ties
-from .partition import BREAKPOINTS, NEARER_ZERO, Competitors, LinePartition, Pieces
+from .partition import NEARER_ZERO, Competitors, LinePartition, Pieces
 from .stationary import stationary_points
 from .switches import Switches, find_switches, polished, resolution
 from .ties import HIDDEN_WINNER, hidden_masses
@@ -55,8 +55,7 @@ class Strips:
         self._add(np.concatenate([located, stationary]))
         if len(steep_ends) <= MAX_STEEP_ENDS:
             self._add(steep_ends)
-        scales = partition.scales
-        for x, scale in zip(scales.across(BREAKPOINTS), scales.x_scales.repeat(len(BREAKPOINTS))):
+        for x, scale in zip(*partition.scales.x_breakpoints()):
             if not (np.abs(self.edges - x) < scale).any():  # an edge nearby does as well
                 self._add(np.array([x]))
 

@@ -17,7 +17,6 @@ from .strips import Strips
 from .switches import resolution
 
 GRID_POINTS_AT_A_TIME = 1 << 18
-GAUSS_WIDTH = 2**12  # finest scales; a wider strip may hide the skirt of a peak from the nodes
 LINES_PER_BIT = 0.5  # beyond the ten that the estimate of the error needs
 JUDGED_IN_DOUBLES = 55  # bits; for more, the rounding of doubles would hide a faint singularity
 NOISY_BITS = 6  # the last bits of a sum over lines, in doubles or corrected from a sample
@@ -95,7 +94,6 @@ class Sweep:
             self._quadrature,
             partial(self._remembered, edges),
             count=10 + int(LINES_PER_BIT * self._quadrature.bits),
-            longest=GAUSS_WIDTH * self.scales.x_unit,
             has_square_roots=True,
         ).integrate(edges[:-1], edges[1:], judged=1 + len(self.weights))
         # An edge that is out by the tolerance may move mass from one decision to another.
