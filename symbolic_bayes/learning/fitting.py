@@ -25,7 +25,7 @@ from ..distributions.multivariate.student import MultivariateT
 from ..errors import InvalidInput
 from ..problem import Problem
 from .fitted import FittedProblem, Model, Samples
-from .moments import SampleMoments
+from .moments import LARGEST_SIZE, SampleMoments
 
 MAX_KERNELS = 5000  # a class, in several dimensions
 BANDWIDTH_DIGITS = 10  # with more, rounding could tell equal widths apart and add a far crossing
@@ -52,6 +52,8 @@ def _kernel_densities(data: SampleMoments, bandwidth: object = None) -> list[Dis
             raise InvalidInput(
                 f"the bandwidth must be a positive number in the data's units, not {bandwidth}"
             )
+        if size > 1 and not 1 / LARGEST_SIZE < width < LARGEST_SIZE:
+            raise InvalidInput("the bandwidth is beyond 1e100 or below 1e-100; rescale it")
         covariances = [np.eye(size) * float(width**2)] * len(data.rows)
         widths = [width] * len(data.rows)
     if size == 1:
@@ -62,7 +64,7 @@ def _kernel_densities(data: SampleMoments, bandwidth: object = None) -> list[Dis
             f"with several columns, 'kde' takes {MAX_KERNELS:,} rows a class at most; thin them"
         )
     return [
-        Mixture([MultivariateNormal(row, covariance) for row in values[rows]])
+        Mixture(MultivariateNormal._of_estimates(list(values[rows]), [covariance] * len(rows)))
         for rows, covariance in zip(data.rows, covariances)
     ]
 
@@ -142,7 +144,7 @@ def _read_model(model: object, options: Mapping[str, object]) -> _Estimator:
             if estimator.model == name:
                 _check_options(estimator.estimate, options, name)
                 return estimator
-        families = MultivariateT, *BY_NAME.values()  # it is named there only once it is imported
+        families: list[type] = [MultivariateT, *BY_NAME.values()]  # it registers when imported
         model = {family.__name__.lower(): family for family in families}.get(name, model)
     if not _can_be_fitted(model):
         names = ", ".join(f"'{estimator.model}'" for estimator in NAMED_MODELS)

@@ -53,12 +53,21 @@ class SampleMoments:
     def scatters(self) -> list[np.ndarray]:
         return [scatter for _, scatter in self._moments]
 
-    def _normal(self, mean: np.ndarray, covariance: np.ndarray, where: str) -> MultivariateNormal:
-        """Return a normal class, or name the column that makes its covariance singular."""
-        law = MultivariateNormal(mean, covariance)
+    def _normals(
+        self, means: list[np.ndarray], covariances: list[np.ndarray], is_pooled: bool = False
+    ) -> list[MultivariateNormal]:
+        laws = MultivariateNormal._of_estimates(means, covariances)
+        for label, law in zip(self.labels.classes, laws):
+            if law.is_singular or any(self.is_single):
+                where = "within every class" if is_pooled else f"in class {label!r}"
+                self._require_regular(law, where)
+        return laws
+
+    def _require_regular(self, law: MultivariateNormal, where: str) -> None:
+        """Name any column that makes a covariance singular."""
         axes = law.independent_axes
-        fixed = [place not in axes for place in range(len(mean))]
-        if not any(fixed) and any(self.is_single):  # is rounding all that is left of some column?
+        fixed = [place not in axes for place in range(law.dimension)]
+        if not any(fixed):  # is rounding all that is left of some column?
             rounding = np.where(self.is_single, FLOAT32_ROUNDING * self.sizes, 0)
             fixed = (abs(law.whitening.matrix) @ rounding > 1).tolist()
         if any(fixed):
@@ -67,7 +76,6 @@ class SampleMoments:
                 f"earlier columns, {where}, so the covariance cannot be inverted; remove the "
                 "column, or add rows in which it varies"
             )
-        return law
 
     def separate(self) -> list[MultivariateNormal]:
         """Return classes with an unbiased covariance each."""
@@ -82,12 +90,10 @@ class SampleMoments:
         return self._unbiased([scatter * identity for scatter in self.scatters])
 
     def _unbiased(self, scatters: list[np.ndarray]) -> list[MultivariateNormal]:
-        laws = []
-        for label, rows, mean, scatter in zip(self.labels.classes, self.rows, self.means, scatters):
+        for label, rows, scatter in zip(self.labels.classes, self.rows, scatters):
             if 0 in scatter.diagonal().tolist():
                 self.table.require_varying(rows, f" in class {label!r}")
-            laws.append(self._normal(mean, scatter / (len(rows) - 1), f"in class {label!r}"))
-        return laws
+        return self._normals(self.means, [own / (n - 1) for own, n in zip(scatters, self.counts)])
 
     def shared(self) -> list[MultivariateNormal]:
         """Return classes with the pooled covariance."""
@@ -98,7 +104,7 @@ class SampleMoments:
                 f"{count} classes, but there are {rows}; add rows, or remove columns"
             )
         pooled = np.sum(self.scatters, axis=0) / (rows - count)
-        return [self._normal(mean, pooled, "within every class") for mean in self.means]
+        return self._normals(self.means, [pooled] * count, is_pooled=True)
 
     def equal_means(self, mean: object = None) -> list[MultivariateNormal]:
         """Return classes about one mean, by default the grand mean. Scatters are divided by n."""
@@ -106,13 +112,11 @@ class SampleMoments:
         self.labels.require_rows(size, f"a covariance in {size} dimensions")
         sums = [own * n for own, n in zip(self.means, self.counts)]
         centre = np.sum(sums, axis=0) / len(self.table) if mean is None else self._read_mean(mean)
-        laws = []
-        for label, own, scatter, n in zip(
-            self.labels.classes, self.means, self.scatters, self.counts
-        ):
-            covariance = scatter / n + np.outer(own - centre, own - centre)
-            laws.append(self._normal(centre, covariance, f"in class {label!r}"))
-        return laws
+        covariances = [
+            scatter / n + np.outer(own - centre, own - centre)
+            for own, scatter, n in zip(self.means, self.scatters, self.counts)
+        ]
+        return self._normals([centre] * len(covariances), covariances)
 
     def _read_mean(self, mean: object) -> np.ndarray:
         names = self.table.names
@@ -123,6 +127,8 @@ class SampleMoments:
             raise InvalidInput(
                 f"the common mean must be one point of {len(names)} coordinates; give just one"
             )
+        if np.abs(given.values).max() > LARGEST_SIZE:
+            raise InvalidInput("the common mean is beyond 1e100; give it in the data's units")
         if self.means[0].dtype == object:
             return np.hstack([column.each() for column in given.exact()])
         return given.values[0]

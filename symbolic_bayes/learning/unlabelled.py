@@ -1,6 +1,7 @@
 """Normal classes from rows that have no labels."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from sympy import Expr
@@ -14,6 +15,7 @@ from .._numerics.doubles import Doubles
 from ..distributions.continuous import Normal
 from ..distributions.distribution import Distribution
 from ..distributions.multivariate.normal import MultivariateNormal
+from ..distributions.multivariate.parameters import as_values
 from ..errors import InvalidInput
 from ..problem import Problem
 from .clouds import is_one_cloud
@@ -94,7 +96,8 @@ def fit_unlabelled(
         mixture, model = _several_classes(fitter, count, float(level)), Model.GAUSSIAN_MIXTURE
     order = _order_of_labels(mixture.means, direction, table)
     decisions = mixture.log_joint(rows)[order].argmax(axis=0)
-    laws = [_normal(mixture, k, centre, known_sd) for k in order]
+    unordered = _normals(mixture, centre, known_sd)
+    laws = [unordered[k] for k in order]
     places = len(str(len(table))) + 1  # a share is known to no more than the number of rows
     priors = [to_value(round(share, places)) for share in mixture.weights[order[1:]].tolist()]
     problem = Problem(laws, [1 - sum(priors), *priors], variables=table.symbols)
@@ -208,13 +211,14 @@ def _order_of_labels(means: Doubles, direction: object, table: DataTable) -> lis
     return np.argsort(positions, kind="stable").tolist()
 
 
-def _normal(mixture: GaussianMixture, k: int, centre: Doubles, sd: Expr | None) -> Distribution:
+def _normals(mixture: GaussianMixture, centre: Doubles, sd: Expr | None) -> Sequence[Distribution]:
     """Add the centre back exactly, so that the textbook cut is at the very mean."""
-    mean = [to_value(a) + to_value(b) for a, b in zip(centre.tolist(), mixture.means[k].tolist())]
-    covariance = (mixture.covariances[k] + mixture.covariances[k].T) / 2
-    if len(mean) > 1:
-        return MultivariateNormal(mean, covariance)
-    return Normal(mean[0], math.sqrt(covariance[0, 0]) if sd is None else sd)
+    means = as_values(centre) + as_values(mixture.means)
+    covariances = (mixture.covariances + mixture.covariances.swapaxes(1, 2)) / 2
+    if len(centre) > 1:
+        return MultivariateNormal._of_estimates(list(means), list(covariances))
+    pairs = zip(means.flat, np.sqrt(covariances).ravel().tolist())
+    return [Normal(mean, own if sd is None else sd) for mean, own in pairs]
 
 
 def _origin(mixture: GaussianMixture, model: Model, samples: Samples) -> str:

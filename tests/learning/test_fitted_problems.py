@@ -286,3 +286,12 @@ def test_what_doubles_would_lose_is_refused():
         fit(np.array([1, 20, 300, 200, 900, 700, 800, 500]) + 10**18, KINDS)
     with pytest.raises(sb.InvalidInput, match="row 1"):
         fit(LENGTHS["a"], KINDS).classify(np.ma.masked_equal([1, -999], -999))
+
+
+@pytest.mark.parametrize(
+    ("model", "option"), [("equal-means", "mean"), ("kde", "bandwidth")], ids=["mean", "bandwidth"]
+)
+def test_an_option_whose_square_is_no_double_is_refused(model, option):
+    rows = np.random.default_rng(0).normal(size=(20, 2))
+    with pytest.raises(sb.InvalidInput, match=f"{option} is beyond 1e100"):
+        sb.learning.fit(rows, np.arange(20) % 2, model, **{option: 1e200})

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 from sympy import Symbol
@@ -159,7 +160,8 @@ def row_name(column: object, row: int) -> str:
 
 
 def _name_of(column: object) -> str:
-    return column.name if type(column) is Symbol else str(column)  # SymPy's printer is slow
+    is_plain = isinstance(column, Symbol) and not column.is_Dummy  # SymPy's printer is slow
+    return cast(Symbol, column).name if is_plain else str(column)
 
 
 def _cell_name(column: object, name: str, row: int) -> str:

@@ -27,7 +27,7 @@ from .parameters import (
     short_float_type,
     symmetric,
 )
-from .whitening import Whitening, by_cholesky, by_exact_pivots
+from .whitening import Whitening, by_cholesky, by_exact_pivots, each_by_cholesky
 
 MAX_DIMENSION = 10_000
 MAX_INFLATION = 1e6  # of a variance: beyond it, a Cholesky factor in doubles loses six digits
@@ -94,6 +94,27 @@ class LocationAndShape(Distribution):
         self._axes = self._find_independent_axes()
         if size >= MIN_SHARED_DIMENSION:
             _LATEST[size] = self
+
+    @classmethod
+    def _of_estimates(
+        cls, locations: Sequence[np.ndarray], shapes: Sequence[np.ndarray]
+    ) -> list[Self]:
+        """Return members of a family with no further parameters, and factor their shapes together.
+
+        Nothing is read or copied: the arrays hold finite doubles or fractions, and each shape is
+        symmetric. One array may be the shape of many.
+        """
+        laws = [object.__new__(cls) for _ in locations]
+        for law, location, shape in zip(laws, locations, shapes):
+            law.given, law._symbols, law._names = (location, shape), set(), None
+            law.in_single_precision, law.in_half_precision = (False, False), False
+        distinct = {id(law.given[1]): law for law in laws}
+        stack = np.array([law.arrays[1] for law in distinct.values()])
+        factors = dict(zip(distinct, each_by_cholesky(stack)))
+        for law in laws:
+            law._cholesky = factors[id(law.given[1])]
+            law._axes = law._find_independent_axes()
+        return laws
 
     @property
     def dimension(self) -> int:

@@ -1,6 +1,5 @@
 """The linear map that makes a normal law standard, in doubles."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -32,18 +31,24 @@ class Whitening(NamedTuple):
 
 def by_cholesky(shape: np.ndarray) -> Whitening | None:
     """Whiten a covariance of doubles, if they leave no doubt that it is positive definite."""
+    return each_by_cholesky(shape[None])[0]
+
+
+def each_by_cholesky(shapes: np.ndarray) -> list[Whitening | None]:
+    """Do the same for a stack of covariances. Small ones take hardly longer than one does."""
     try:
-        root = np.linalg.cholesky(shape)
+        roots = np.linalg.cholesky(shapes)
+        scales = np.sqrt(shapes.diagonal(axis1=1, axis2=2))
+        has_scales = scales.min() > 1 / MAX_SCALE and scales.max() < MAX_SCALE
     except np.linalg.LinAlgError:
-        return None
-    scale = np.sqrt(shape.diagonal())
-    if not all(1 / MAX_SCALE < deviation < MAX_SCALE for deviation in scale.tolist()):
-        return None
-    inverse = np.linalg.inv(root / scale[:, None])
-    inflation = max(np.square(inverse).sum(axis=0).tolist())
-    if not inflation * len(shape) < MAX_CONDITION:
-        return None
-    return Whitening(inverse / scale, 2 * sum(map(math.log, root.diagonal().tolist())), inflation)
+        has_scales = False
+    if not has_scales:
+        return [by_cholesky(shape) for shape in shapes] if len(shapes) > 1 else [None]
+    inverses = np.linalg.inv(roots / scales[:, :, None])
+    inflations = np.square(inverses).sum(axis=1).max(axis=1).tolist()
+    log_determinants = (2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)).tolist()
+    found = map(Whitening, inverses / scales[:, None], log_determinants, inflations)
+    return [own if own.inflation * len(own.matrix) < MAX_CONDITION else None for own in found]
 
 
 def by_exact_pivots(shape: np.ndarray) -> Whitening:
