@@ -43,7 +43,7 @@ FLAT_TAIL = 2.0**-64  # a scaled difference below this so far out is tending to 
 NARROW_BITS = 20  # an interval this narrow that is not settled may hold a multiple root
 EXACT_TEST_STEP = 4  # halvings from one test for such a root to the next, as it is dear
 MANY_INTERVALS_BITS = 8  # so that hundreds of intervals left out weigh no more than one may
-MAX_LIGHT_SPLITS = 400  # enough to part a few pairs of close roots
+MAX_LIGHT_SPLITS = 60  # enough to part a few pairs of close roots
 MAX_TAIL_STEPS = 60  # the last reaches 2**47000
 CUT_HALVINGS = 4  # bring a cut back towards the mass, as each wave short of it is searched
 
@@ -236,7 +236,7 @@ class RootSearch:
         is_light = narrowness > NARROW_BITS // 2 and self._is_light(centre, radius)
         if is_light and end.side not in self.cut_sides:
             self.light_splits[end.side] += 1
-            if self.light_splits[end.side] > MAX_LIGHT_SPLITS:
+            if is_thin or self.light_splits[end.side] > MAX_LIGHT_SPLITS:
                 self.cut_sides.add(end.side)
                 raise _TailIsLight
         # Once the list is known to be incomplete, roots that bound no mass are not worth parting.

@@ -1,6 +1,7 @@
 """Show from Taylor coefficients that a difference changes sign at most once on an interval."""
 
 from ..._numerics import arb, arb_poly, arb_series
+from ..._numerics.balls import magnitude
 from ..._numerics.caching import cached_property
 from .difference import ScaledDifference
 from .ends import WORD, SignedPoint
@@ -8,7 +9,7 @@ from .ends import WORD, SignedPoint
 TAYLOR_ORDER = 7  # at one word; higher ones cost more than the splits that they save
 BITS_PER_ORDER = 4  # nearly equal classes take more bits, and more terms to see past what cancels
 MAX_ORDER = 64  # well within the SERIES_LENGTH at which flint cuts a series off
-LEAST_MARGIN = 2.0**-12  # of the radius; a longer leap to a turn would overshoot the roots round it
+LEAST_MARGIN = 2.0**-48  # of the radius; so one leap to a turn costs at most a word of precision
 MOST_MARGIN = 1 / 8  # of the radius; if a turn is known no better, halving does as well
 
 
@@ -21,7 +22,9 @@ class TaylorModel:
         self.centre = ((left.x + right.x) / 2).mid()
         self.radius = (right.x - self.centre).max(self.centre - left.x).upper()
         self.pivot = difference.pivot(self.centre)
-        self.order = min(TAYLOR_ORDER + (self.bits - WORD) // BITS_PER_ORDER, MAX_ORDER)
+        placing_bits = max(0, magnitude(self.centre) - magnitude(self.radius))
+        cancelled_bits = max(0, self.bits - WORD - placing_bits)
+        self.order = min(TAYLOR_ORDER + cancelled_bits // BITS_PER_ORDER, MAX_ORDER)
 
     @cached_property
     def _enclosure(self) -> tuple[arb_series, bool]:
