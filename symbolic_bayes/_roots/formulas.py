@@ -194,15 +194,15 @@ class SmoothInterval:
                 raise InvalidInput(
                     f"the formula is {part} on part of its support; make it finite and real"
                 )
-            standard = rewritten(part, REWRITES)
-            for summand in _summands(standard) if _has_plain_hyperbolics(part) else [standard]:
+            summands = _in_standard_functions(part)
+            for summand in summands:
                 constant, basis_functions, factor = factorise(
                     summand, lambda base: base != opaque and self.side(base)
                 )
                 size = from_expr(constant)
                 if not (side := sign(size)):
                     continue
-                shown = partial(Add, side * (part if summand == standard else summand))
+                shown = partial(Add, side * (part if len(summands) == 1 else summand))
                 exponent = _exact_exponent(basis_functions)
                 kernel = ExpTerm(side * size, ONE, exponent, factor, self.low, self.high, shown)
                 terms.append(Term(side * ONE, kernel))
@@ -226,9 +226,20 @@ def _is_wave(expr: Expr) -> bool:
     return bool(expr.xreplace(waves).is_polynomial(X))
 
 
-def _has_plain_hyperbolics(expr: Expr) -> bool:
-    """Whether each cosh and sinh is of a polynomial. Otherwise its two halves are no simpler."""
-    return all(call.args[0].is_polynomial(X) for call in expr.atoms(sympy.cosh, sympy.sinh))
+def _in_standard_functions(product: Expr) -> list[Expr]:
+    """Return the summands of a product, once it is written in exponentials and gamma functions.
+
+    The two halves of a cosh or a sinh are no simpler than it, unless it is of a polynomial. So
+    then they are not multiplied out, and an exponent is left as it is.
+    """
+    if all(call.args[0].is_polynomial(X) for call in product.atoms(sympy.cosh, sympy.sinh)):
+        return list(_summands(rewritten(product, REWRITES)))
+    kept, others = sympy.sift(Mul.make_args(product), _has_hyperbolic_exponent, binary=True)
+    return [Mul(*kept, rewritten(Mul(*others), REWRITES))]
+
+
+def _has_hyperbolic_exponent(factor: Expr) -> bool:
+    return isinstance(factor, sympy.exp) and factor.has(sympy.cosh, sympy.sinh)
 
 
 def _collected(summands: Iterable[Expr]) -> Iterator[Expr]:
