@@ -219,7 +219,8 @@ class RootSearch:
                 return end.signed_point((near * far).sqrt().mid(), inner.bits)
             if model.is_simple() or self._is_settled_by_narrowness(end, model):
                 return None
-            return signed_point(self.difference, *(model.beside_turn or (left.x, right.x)), bits)
+            low, high = model.beside_turn or (left.x, right.x)
+            return signed_point(self.difference, low, high, bits)
 
     def _is_settled_by_narrowness(self, end: End, model: TaylorModel) -> bool:
         """Whether an interval holds one exact root, or is so thin as to be left out."""
