@@ -174,8 +174,7 @@ def _test_equal_classes(
             f"{variance:.4g} gives by chance; add rows"
         )
         return even, objection, clear
-    rows = values[:, None]
-    lead_of_one = _one_normal(top).log_likelihood(rows) - even.log_likelihood(rows)
+    lead_of_one = _likelihood_of_one(values, top) - even.log_likelihood(values[:, None])
     if lead_of_one > -math.log(level) and _kurtosis_p_value(values) > level:
         objection = "one wide or long cloud fits them better than two; check sd and the scales"
         # With a known sd, the variance has already spoken against one class.
@@ -183,8 +182,9 @@ def _test_equal_classes(
     return even, "", clear
 
 
-def _one_normal(variance: float) -> GaussianMixture:
-    return GaussianMixture.on_line([1], [0], [variance])
+def _likelihood_of_one(values: Doubles, variance: float) -> float:
+    """Return the log likelihood of one centred normal, on the scale of a mixture's."""
+    return -(len(values) * math.log(variance) + float(values @ values) / variance) / 2
 
 
 def separate(
@@ -197,11 +197,11 @@ def separate(
     even, objection, needed = _test_equal_classes(values, variances, size, sd, level)
     if level < 1:
         uneven, rows = _fitted_shares(values, sd), values[:, None]
-        rival = _one_normal(float(variances[0])) if objection else even
-        lead = uneven.log_likelihood(rows) - rival.log_likelihood(rows)
+        (lower, upper), likelihood = uneven.e_step(rows)
+        rival = _likelihood_of_one(values, variances[0]) if objection else even.log_likelihood(rows)
+        lead = float(likelihood) - rival
         if sd is None:
             lead *= 1 - 3 / len(values)  # few rows flatter a fitted variance
-        lower, upper = uneven.log_joint(rows)
         if not objection and np.mean((upper > lower) != (values > 0)) > MANY_ROWS_MOVED:
             needed = math.log(len(values)) / 2  # the price of one parameter, by Schwarz's criterion
         if lead > needed and not objection:

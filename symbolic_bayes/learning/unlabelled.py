@@ -85,7 +85,7 @@ def fit_unlabelled(
         )
     table.require_resolved()
     table.require_varying()
-    centre = np.array([math.fsum(column.tolist()) / len(table) for column in table.values.T])
+    centre = np.array([math.fsum(column.data) / len(table) for column in table.values.T])
     rows = table.values - centre
     if not 1 / LARGEST_SIZE < np.abs(rows).max() < LARGEST_SIZE:
         raise InvalidInput("the spread of the data is beyond 1e100 or below 1e-100; rescale them")
