@@ -6,8 +6,9 @@ import pytest
 from symbolic_bayes._numerics.fourier import (
     MAX_CORRECTION,
     fourier_sums,
-    jump_corrections,
-    kink_corrections,
+    LatticeSums,
+    corrections,
+    phases,
     windowed_sum,
 )
 
@@ -41,7 +42,7 @@ def polynomial(coefficients):
 @pytest.mark.parametrize("reach", [1, 2, 7, 400])
 def test_a_sawtooth_lies_between_its_polynomials(reach):
     t = np.arange(reach)
-    middle, half_gap = jump_corrections(t / reach) / reach
+    middle, half_gap = np.array(corrections(t / reach).jump) / reach
     found = polynomial((np.r_[0, 1 / t[1:]] + middle) / 1j)
     assert (np.abs(found - (np.pi - ANGLES)) <= polynomial(half_gap) + 1e-11).all()
 
@@ -49,15 +50,29 @@ def test_a_sawtooth_lies_between_its_polynomials(reach):
 @pytest.mark.parametrize("reach", [1, 2, 7, 400])
 def test_a_kink_lies_between_its_polynomials(reach):
     t = np.arange(reach)
-    middle, half_gap = kink_corrections(t / reach) / reach**2
+    middle, half_gap = np.array(corrections(t / reach).kink) / reach**2
     found = polynomial(np.r_[0, 1 / t[1:] ** 2] + middle)
     parabola = np.pi**2 / 3 - np.pi * ANGLES + ANGLES**2 / 2
     assert (np.abs(found - parabola) <= polynomial(half_gap) + 1e-13).all()
 
 
-@pytest.mark.parametrize("corrections", [jump_corrections, kink_corrections])
-def test_the_corrections_are_bounded(corrections):
-    assert np.hypot(*corrections(np.arange(1000) / 1000)).max() <= MAX_CORRECTION
+def test_the_corrections_are_bounded():
+    for rows in corrections(np.arange(1000) / 1000):
+        assert np.hypot(*rows).max() <= MAX_CORRECTION
+
+
+@pytest.mark.parametrize("count", [17, 40, 100])
+def test_sums_on_a_lattice_agree_with_direct_ones(count):
+    masses = np.diff(np.tanh(np.linspace(-9, 12, count + 1))) / 2
+    places, multiples = -1.3 + 0.37 * np.arange(count), np.arange(0, 9000, 7)
+    lattice = LatticeSums(-1.3, 0.37, masses)
+    found = lattice.about_origin(0.011, multiples) * phases(0.011 * lattice.origin, multiples)
+    assert found == pytest.approx(np.exp(0.011j * np.outer(multiples, places)) @ masses, abs=1e-12)
+
+
+def test_a_long_series_is_turned_and_condensed():
+    terms = np.r_[0, 1 / np.arange(1, 100_000)] + 0j
+    assert windowed_sum(terms, 1.0)[0] == pytest.approx(-np.log(2 * np.sin(0.5)), 1e-12)
 
 
 def test_an_oscillating_series():

@@ -171,11 +171,14 @@ def put_in(condition: Boolean, values: Mapping[Symbol, Expr]) -> Boolean:
     """Substitute in a condition, without SymPy's slow attempts to decide its comparisons."""
     if not values:
         return condition
-    changed = {
-        old: old.func(old.lhs.xreplace(values), old.rhs.xreplace(values), evaluate=False)
-        for old in condition.atoms(Relational)
-    }
-    return condition.xreplace(changed)
+
+    def changed(old: Relational) -> Boolean:
+        sides = old.lhs.xreplace(values), old.rhs.xreplace(values)
+        if any(side.has(sympy.nan, sympy.zoo) for side in sides):
+            return sympy.false  # a comparison that is undefined holds nowhere
+        return old.func(*sides, evaluate=False)
+
+    return condition.xreplace({old: changed(old) for old in condition.atoms(Relational)})
 
 
 def _by_cases(relation: Boolean, variables: Sequence[Symbol]) -> Boolean:

@@ -17,6 +17,7 @@ from ...._numerics.doubles import Doubles, Indices
 from ...._numerics.summation import repeated_sum
 from .coordinate import MANY, Coordinate
 from .nodes import NodeMasses
+from .powers import powers_of
 from .saddle import SaddleLine
 
 LEAST_SHARE = 1e-19  # of an atom that is kept; a million such are still within rounding
@@ -151,7 +152,7 @@ class _Listing:
         c, count = self.c, coordinate.count
         found, once = repeated_sum(single, count, self._sum), coordinate.rounding(c)
         if count >= MANY and coordinate.is_atomic and not any(map(sign, coordinate.alone)):
-            log_value, _, (error,) = coordinate.powers(c, 0.0, 1, is_careful=True)
+            log_value, _, (error,) = powers_of([coordinate], c, 0.0, 1, is_careful=True)
             if (rounding := error + math.sqrt(count) * once) < count * once:
                 shares, levels = found.masses.shares(c), found.masses.levels
                 mean = count * (coordinate.weighing(c).mean - _log_excess(coordinate.atoms))

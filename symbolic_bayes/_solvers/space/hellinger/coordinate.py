@@ -29,9 +29,6 @@ UNTAPERED_NODES, BAND_RATIO = 30_000, 4.0  # a band of frequencies takes about s
 TERMS_IN_A_NODE = 4  # of the two densities, which cost what its Fourier sum does
 OWN_STEP, OWN_SIZE = 0.25, 200  # in one over its deviation, where its modulus is bounded
 MANY = 30  # observations, from which the rounding of M is worth keeping from its power
-CAREFUL_FREQUENCIES = 400  # the first ones, which hold nearly all of a high power
-MAX_CAREFUL_WORK = 3e6  # nodes times frequencies
-MAX_EXPONENT = 30.0  # of exp, in a form that is only needed where the exponent is small
 
 
 class Moments(NamedTuple):
@@ -58,14 +55,6 @@ class TiltedMasses(NamedTuple):
     def variance(self) -> float:
         """Its variance."""
         return float(self.shares @ np.square(self.masses.levels - self.mean))
-
-
-class Powers(NamedTuple):
-    """log M(c), and M(c + i t)/M(c) at t = 0, step, 2*step, and so on, with its relative errors."""
-
-    log_value: float
-    ratios: Complexes
-    errors: Doubles
 
 
 class ModulusBound(NamedTuple):
@@ -169,7 +158,8 @@ class Coordinate:
             gaps.append(abs(found.log_value - to_double(log(mass))))
         return max(gaps)
 
-    def _parts(self, s: float, frequency: float) -> Doubles:
+    def parts(self, s: float, frequency: float) -> Doubles:
+        """Return how many parts each panel needs up to a frequency."""
         return self.panels.parts_for(s, self.weighing(s).log_value - NEGLIGIBLE, frequency)
 
     @cached_property
@@ -179,7 +169,7 @@ class Coordinate:
 
     def work(self, s: float, frequency: float) -> float:
         """Return how many nodes serve up to a frequency. One of a long mixture counts for more."""
-        nodes = 0 if self.is_atomic else ORDER * float(self._parts(s, frequency).sum())
+        nodes = 0 if self.is_atomic else ORDER * float(self.parts(s, frequency).sum())
         return self._node_cost * nodes + len(self.atoms.levels)
 
     def nodes(self, s: float, frequency: float) -> tuple[Doubles, Doubles]:
@@ -187,14 +177,14 @@ class Coordinate:
         if self.is_atomic:
             masses, shares, _ = self.weighing(s)
             return masses.levels, shares
-        masses = joined([self.atoms, self.panels.divided(self._parts(s, frequency))])
+        masses = joined([self.atoms, self.panels.divided(self.parts(s, frequency))])
         shares = masses.shares(s)
         is_heavy = shares >= shares.max() * math.exp(-2 * NEGLIGIBLE)
         return masses.levels[is_heavy], shares[is_heavy]
 
     def _band_edges(self, s: float, frequency: float) -> list[float]:
         """Return where the bands of tapered nodes start. Below the first, all nodes are taken."""
-        growing = 0 if self.is_atomic else ORDER * float(self._parts(s, frequency).sum())
+        growing = 0 if self.is_atomic else ORDER * float(self.parts(s, frequency).sum())
         if not BAND_RATIO * UNTAPERED_NODES < growing < math.inf:
             return []
         first = math.floor(math.log(frequency * UNTAPERED_NODES / growing, BAND_RATIO) + 0.5)
@@ -206,12 +196,12 @@ class Coordinate:
         return self._tapered
 
     def transform_work(self, s: float, frequency: float) -> float:
-        """Return the work of the nodes that ``powers`` takes up to a frequency."""
+        """Return the work of the nodes that ``transform`` takes up to a frequency."""
         edges = self._band_edges(s, frequency)
         bands = (self._tapered_nodes(s).count(*band) for band in pairwise([*edges, frequency]))
         return self.work(s, min(edges, default=frequency)) + self._node_cost * sum(bands)
 
-    def _transform(self, c: float, step: float, size: int) -> Complexes:
+    def transform(self, c: float, step: float, size: int) -> Complexes:
         """Return one observation's M(c + i t)/M(c) at the first multiples of a step."""
         edges, log_value = self._band_edges(c, step * size), self.weighing(c).log_value
         found, atomic = np.empty(size, complex), self.atomic_part(c)
@@ -250,49 +240,6 @@ class Coordinate:
         # The mean of the two sizes is moved by half a unit in the last place of a coefficient.
         return self.defect + EPSILON * (1 + sizes / 4)
 
-    def powers(self, c: float, step: float, size: int, is_careful: bool) -> Powers:
-        """Return the transform of all the observations."""
-        masses, shares, log_value = self.weighing(c)
-        t = step * np.arange(size)
-        errors = self.rounding(c) * (1 + np.sqrt(c * c + t * t))
-        ratios = np.ones(1, complex)
-        if size > 1:
-            ratios = self._transform(c, step, size)
-        if self.count > 1:
-            ratios **= self.count
-        first = c + 1j * t[:CAREFUL_FREQUENCIES].astype(complex)
-        is_near_one = is_careful and self.count >= MANY and abs(log_value) < 0.5
-        if is_near_one and (logs := self._logs_near_one(first)) is not None:
-            log_value = float(logs[0].real)
-            ratios[: len(first)] = np.exp(self.count * (logs - log_value))
-            typical_level = math.sqrt(shares @ np.square(masses.levels))
-            smallness = np.abs(logs) + (1 + np.abs(first)) * typical_level
-            errors[: len(first)] *= np.minimum(1, smallness)
-        return Powers(self.count * log_value, ratios, self.count * errors)
-
-    def _logs_near_one(self, s: Complexes) -> Complexes | None:
-        """Return log M(s) from M(s) - 1, whose integrand is of second order in the log ratio.
-
-        It is f0**(1 - s) f1**s - (1 - s) f0 - s f1. Return None if that is too much work.
-        """
-        from scipy.special import log1p  # NumPy's loses the digits of a small complex number
-
-        c = float(s[0].real)
-        parts = np.maximum.reduce(
-            [self._parts(c, s[-1].imag), self._parts(0, 0), self._parts(1, 0)]
-        )
-        if (ORDER * parts.sum() + len(self.atoms.levels)) * len(s) > MAX_CAREFUL_WORK:
-            return None
-        masses, column = joined([self.atoms, self.panels.divided(parts)]), s[:, None]
-        is_small = np.abs(masses.levels) * max(1, abs(c)) < MAX_EXPONENT
-        near, far = masses.at(is_small), masses.at(~is_small)
-        excess = np.expm1(column * near.levels) - column * np.expm1(near.levels)
-        blends = np.exp(far.tilted(c) + 1j * column.imag * far.levels).sum(axis=1)
-        null, other = (
-            np.exp(logs).sum() + to_double(alone) for logs, alone in zip(far, self.alone)
-        )
-        return log1p(excess @ np.exp(near.null) + blends - (1 - s) * null - s * other)
-
 
 def moments_of(coordinates: Sequence[Coordinate], s: float) -> Moments | None:
     """Return the moments of the whole log ratio at a real exponent; None if M is infinite."""
@@ -308,19 +255,6 @@ def shared_mass(coordinates: Sequence[Coordinate], truth: int) -> arb:
     """Enclose a class's probability of where both have mass, which is M at 0 or at 1."""
     masses = (to_ball(part.shared[truth]) ** part.count for part in coordinates)
     return math.prod(masses, start=arb(1))
-
-
-def powers_of(
-    coordinates: Sequence[Coordinate], c: float, step: float, size: int, is_careful: bool
-) -> Powers:
-    """Return the transform of the whole log ratio."""
-    log_value, ratios, errors = 0.0, np.ones(size, complex), np.zeros(size)
-    for coordinate in coordinates:
-        own = coordinate.powers(c, step, size, is_careful)
-        log_value += own.log_value
-        ratios *= own.ratios
-        errors += own.errors
-    return Powers(log_value, ratios, errors)
 
 
 def _is_flat(classes: Sequence[list[Term]]) -> bool:

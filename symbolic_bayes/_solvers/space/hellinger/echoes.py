@@ -11,9 +11,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...._numerics.caching import cached_property
-from ...._numerics.doubles import Doubles
+from ...._numerics.doubles import Doubles, Indices
 from ...._numerics.fourier import fourier_sums
 from .coordinate import Coordinate
+from .powers import factors_of
 from .saddle import SaddleLine
 
 DEAD = 4.0  # a frequency times a deviation, at which a normal transform is under 1e-3
@@ -21,6 +22,38 @@ ECHO_SEEN = 8  # a window so many times longer than a coordinate's first trough 
 FULL_ECHO = 1 / 4  # of the most that the atoms could give together
 UNSMOOTHED = 1 / 2  # continuous coordinates that leave so much of |M| do not smooth atoms out
 SCAN_REACH, MAX_SCAN = 64, 1 << 19  # in windows, and in frequencies
+
+
+class Scan:
+    """A bound on |M|/M(c) up the line through c, at multiples of one over the deviation."""
+
+    def __init__(self, coordinates: Sequence[Coordinate], c: float) -> None:
+        self.coordinates, self.c = coordinates, c
+        self.heights = np.zeros(0)
+
+    @cached_property
+    def step(self) -> float:
+        """The spacing of the frequencies."""
+        variances = (part.count * part.weighing(self.c).variance for part in self.coordinates)
+        return 1 / math.sqrt(sum(variances))
+
+    def between(self, first: int, end: int) -> Doubles:
+        """Return the bounds at some multiples. Those that were found before are kept."""
+        if end > len(self.heights):
+            self.heights = np.r_[self.heights, self._at(np.arange(len(self.heights), end))]
+        return self.heights[first:end]
+
+    def _at(self, multiples: Indices) -> Doubles:
+        c, step, heights = self.c, self.step, np.ones(len(multiples))
+        for factor in factors_of((part for part in self.coordinates if part.is_atomic), c, 0.0):
+            own = np.abs(fourier_sums(factor.levels, factor.shares, step, multiples))
+            heights *= own**factor.copies
+        for part in (part for part in self.coordinates if not part.is_atomic):
+            own = part.modulus_bound(c).at(step * multiples.astype(float))
+            if len(part.atoms.levels):
+                own += np.abs(fourier_sums(*part.atomic_part(c), step, multiples))
+            heights *= own.clip(max=1) ** part.count
+        return heights
 
 
 class Echoes:
@@ -31,9 +64,15 @@ class Echoes:
     """
 
     def __init__(
-        self, line: SaddleLine, are_atoms_listed: bool, reach: float, start: float, height: float
+        self,
+        line: SaddleLine,
+        scan: Scan,
+        are_atoms_listed: bool,
+        reach: float,
+        start: float,
+        height: float,
     ) -> None:
-        self.line, self.start = line, start
+        self.line, self.scan, self.start = line, scan, start
         self.of_continuous = self._of_continuous(reach)
         self._unseen, self._crude = 0.0, 0.0
         with_atoms, first = (
@@ -79,16 +118,11 @@ class Echoes:
     @cached_property
     def _scanned(self) -> float:
         """The integral of a bound on the modulus far out, allowing for a lattice even finer."""
-        line, step = self.line, 1 / math.sqrt(self.line.moments.variance)
+        line, step = self.line, self.scan.step
         first = int(self.start / step)
-        indices = np.arange(first, max(min(SCAN_REACH * (first + 1), MAX_SCAN), 2 * first))
-        t = step * indices.astype(float)
-        heights = np.abs(line.kernel(t)) * (step / math.pi)
-        for part in line.coordinates:
-            own = np.zeros(len(t)) if part.is_atomic else part.modulus_bound(line.centre).at(t)
-            if len(part.atoms.levels):
-                own += np.abs(fourier_sums(*part.atomic_part(line.centre), step, indices))
-            heights *= own.clip(max=1) ** part.count
+        end = max(min(SCAN_REACH * (first + 1), MAX_SCAN), 2 * first)
+        t = step * np.arange(first, end, dtype=float)
+        heights = np.abs(line.kernel(t)) * self.scan.between(first, end) * (step / math.pi)
         last = t[-1:]
         finer = 2 * step * float(self._ceiling(line.coordinates, last) @ np.abs(line.kernel(last)))
         return float(heights.sum() + heights[len(t) // 2 :].sum()) + finer

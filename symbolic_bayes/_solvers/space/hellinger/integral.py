@@ -11,7 +11,8 @@ from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from .atoms import LEAST_SHARE, Atoms
 from .coordinate import Coordinate
-from .majorants import between_majorants, expected_error
+from .echoes import Scan
+from .majorants import Majorants, expected_error
 from .saddle import SPARE_STEP, SaddleLine
 from .sieve import SparseTransform, furthest, sieved
 from .windowed import WindowedSum, Windows
@@ -19,6 +20,7 @@ from .windowed import WindowedSum, Windows
 MAX_PAIRS = 1 << 21  # of atoms that are added for one list, in about a fifth of a second
 PAIRS_IN_WORK = 3  # for each half of a longer list
 LEAST_REACH = 200  # in widths of the integrand
+SPARE_REACH = 1.25  # on a reach that is extrapolated from the last bounds
 ROUNDED = 1e-13  # a relative error that the majorants never beat
 WORTH_TRYING = 3  # times narrower
 HOPELESS, HOPELESS_WORK = 4, 7e5  # an accuracy so many times too fine gets under a second
@@ -31,10 +33,12 @@ class TiltedSum:
     def __init__(self, coordinates: Sequence[Coordinate], c: float) -> None:
         self.coordinates, self.c = coordinates, c
         self.windows: Windows = {}
+        self.scan = Scan(coordinates, c)
         self._halves: Atoms | None = None
         self._halves_work = 0.0
         self._spectrum: SparseTransform | None = None
-        self._reach_asked = 0.0
+        self._majorants: dict[tuple[int, ...], Majorants] = {}  # by the poles
+        self._reach_asked = self._work_exhausted = 0.0
 
     @cached_property
     def has_atoms(self) -> bool:
@@ -59,28 +63,33 @@ class TiltedSum:
             self._halves = Atoms.halves(self.coordinates, self.c, PAIRS_IN_WORK * max_work)
         return self._halves
 
-    def spectrum(self, step: float, reach: float, max_work: float) -> SparseTransform:
-        """Return a spectrum with at most a step, and about a reach if some work gives it."""
+    def majorants(self, line: SaddleLine, reach: float, max_work: float) -> Majorants:
+        """Return the bounds for a line, with about a reach if some work gives it."""
         known = self._spectrum
-        if known is None or known.step > step or self._reach_asked < SPARE_STEP**2 * reach:
-            known = sieved(self.coordinates, self.c, SPARE_STEP * step, reach, max_work)
-            self._spectrum, self._reach_asked = known, reach
-        return known
+        is_short = self._reach_asked < SPARE_STEP**2 * reach and self._work_exhausted < max_work
+        if known is None or known.step > line.step or is_short:
+            known = sieved(self.coordinates, self.c, SPARE_STEP * line.step, reach, max_work)
+            self._spectrum, self._reach_asked, self._majorants = known, reach, {}
+            self._work_exhausted = max_work if known.reach < SPARE_STEP * reach else 0.0
+        if line.poles not in self._majorants:
+            self._majorants[line.poles] = Majorants(line, known)
+        return self._majorants[line.poles]
 
     @property
     def size(self) -> int:
         """How many atoms and frequencies ``release`` would free."""
-        size = sum(len(window.terms) for window in self.windows.values())
+        size = sum(len(window.terms) for window in self.windows.values()) + len(self.scan.heights)
         if self._halves is not None:
             size += len(self._halves.first.levels) + len(self._halves.second.levels)
         if self._spectrum is not None:
-            size += len(self._spectrum.t)
+            size += len(self._spectrum.multiples)
         return size
 
     def release(self) -> None:
         """Free the long arrays. They are found again if a level needs them."""
         self.windows.clear()
-        self._spectrum = None
+        self._majorants.clear()
+        self._spectrum, self.scan = None, Scan(self.coordinates, self.c)
         if self._halves is not None:
             self._halves, self._halves_work = None, 0.0
 
@@ -102,7 +111,7 @@ class ProductIntegral:
 
     @cached_property
     def _windows(self) -> WindowedSum:
-        return WindowedSum(self.line, self.tilted.atoms, self.tilted.windows)
+        return WindowedSum(self.line, self.tilted.atoms, self.tilted.windows, self.tilted.scan)
 
     def enclose(self, accuracy: float, max_work: float) -> arb:
         """Enclose the integral to a relative accuracy, or as narrowly as some work allows."""
@@ -152,19 +161,26 @@ class ProductIntegral:
         return least * max(growth, 1)
 
     def _narrow(self, accuracy: float, max_work: float) -> arb:
-        """Return the bounds that should give an accuracy, and if they do not, the narrowest."""
+        """Return the bounds that should give an accuracy, or else the narrowest."""
         if self._least_error(max_work) > HOPELESS * accuracy:
             max_work = min(max_work, HOPELESS_WORK)
-        for reach in (self._reach_for(accuracy), math.inf):
-            if not self._is_at_rounding and not _is_within(self._bounds, accuracy):
-                self._narrow_to(reach, max_work)
+        reach = self._reach_for(accuracy)
+        while not self._is_at_rounding and not _is_within(self._bounds, accuracy):
+            self._narrow_to(reach, max_work)
+            if not reach < self._furthest(max_work):
+                break
+            # Heavy atoms lie near the level, so the bounds are wider than was expected.
+            shortfall = float(self._bounds.rad() / abs(self._bounds.mid())) / accuracy
+            growth = SPARE_REACH * shortfall ** (1 / len(self.line.poles))
+            reach = max(reach, self._reach) * (growth if growth > 1 else math.inf)
         return self._bounds
 
     def _narrow_to(self, reach: float, max_work: float) -> None:
         line, reach = self.line, min(reach, self._furthest(max_work))
         if reach > self._reach and reach >= LEAST_REACH * line.width:
-            spectrum = self.tilted.spectrum(line.step, reach, max_work)
-            found, self._is_at_rounding = between_majorants(line, spectrum)
+            found, self._is_at_rounding = self.tilted.majorants(line, reach, max_work).integral(
+                line
+            )
             self._reach, self._bounds = reach, min(self._bounds, found, key=arb.rad)
 
 

@@ -23,9 +23,10 @@ from ....distributions.vectors.repeated import Repeated
 from ....distributions.vectors.vector_form import VectorForm
 from ....errors import TooFewDigits
 from ..patterns.blocks import independent_coordinates
-from .coordinate import Coordinate, Moments, moments_of, powers_of, shared_mass
+from .coordinate import Coordinate, Moments, moments_of, shared_mass
 from .feeble import beside_feeble
 from .integral import ProductIntegral, TiltedSum
+from .powers import powers_of
 from .saddle import SaddleLine
 
 Laws = tuple[Univariate, Univariate]

@@ -6,41 +6,27 @@ only makes it smaller, so a frequency is dropped as soon as the product there is
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ...._numerics import EPSILON
-from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Complexes, Doubles, Indices
-from ...._numerics.fourier import FEW_PLACES, fourier_sums, jump_corrections, kink_corrections
-from .coordinate import CAREFUL_FREQUENCIES, MANY, Coordinate, powers_of
+from ...._numerics.fourier import FEW_PLACES, LatticeSums, fourier_sums, phases
+from .coordinate import MANY, Coordinate
+from .powers import CAREFUL_FREQUENCIES, JOINED_ATOMS, Factor, factors_of, powers_of
 
 FLOOR = 0.1  # over the deviation times the reach; what is dropped adds a tenth to the error bound
-JOINED_ATOMS = 16  # a factor with so many takes hardly longer than one with two
 MAX_DRIFT = 0.15  # of the phase of one observation, in radians, within a block of frequencies
-CHUNK, MAX_STRIDE = 1 << 17, 256  # frequencies at once, and in a block that is dropped whole
+CHUNK, MAX_STRIDE = 1 << 16, 256  # frequencies at once, and in a block that is dropped whole
 MAX_KEPT, MAX_GRIDDED = 1_500_000, 2_000_000  # frequencies, which take about 500 MB
 SPARSE = 4  # dropping frequencies pays once only one in so many is left
+CEILINGS_AT_ONCE = 4  # between two droppings, each of which costs as much as one ceiling
+ON_A_LATTICE = 16 * EPSILON  # the rounding of a level
 SAMPLE_STRIDE = 101  # between the frequencies that show whether it is so
 
 
-class Factor(NamedTuple):
-    """``count`` independent copies of a log ratio that takes some levels with some shares."""
-
-    levels: Doubles
-    shares: Doubles
-    copies: int
-
-    @property
-    def deviation(self) -> float:
-        """The standard deviation of one copy."""
-        return math.sqrt(self.shares @ np.square(self.levels - self.shares @ self.levels))
-
-
-@dataclass(frozen=True)
-class SparseTransform:
+class SparseTransform(NamedTuple):
     """M(c + i t)/M(c) at those multiples t of ``step`` below ``reach`` where it may matter.
 
     At the others it is under ``floor`` * (t/reach)**2. The ``errors`` are relative.
@@ -50,19 +36,9 @@ class SparseTransform:
     reach: float
     floor: float
     log_value: float
-    t: Doubles
+    multiples: Indices
     values: Complexes
     errors: Doubles
-
-    @cached_property
-    def for_kink(self) -> Doubles:
-        """The mean of what the two majorants of a kink add to the kernel, and half their gap."""
-        return kink_corrections(self.t / self.reach) / self.reach**2
-
-    @cached_property
-    def for_jump(self) -> Doubles:
-        """The same for a jump."""
-        return jump_corrections(self.t / self.reach) / self.reach
 
 
 def sieved(
@@ -70,7 +46,8 @@ def sieved(
 ) -> SparseTransform:
     """Return the spectrum up to a reach, or as far as some work allows."""
     reach = min(reach, furthest(coordinates, c, step, max_work))
-    factors = _factors(coordinates, c, reach)
+    factors = sorted(factors_of(coordinates, c, reach), key=_by_dropping)
+    lattices = list(map(_lattice_of, factors))
     deviation = math.sqrt(sum(own.copies * own.deviation**2 for own in factors))
     size = max(math.ceil(reach / step), CAREFUL_FREQUENCIES)
     floor = FLOOR / (deviation * step * size)
@@ -80,7 +57,8 @@ def sieved(
     for first in range(0, size, chunk):
         end = min(first + chunk, size)
         candidates = _candidates(factors, step, range(first, end, stride), scale)
-        found.append(_above(factors, step, candidates, scale))
+        passed = _past_ceilings(factors, lattices, step, candidates, scale)
+        found.append(_above(factors, lattices, step, passed, scale))
         kept += len(found[-1][0])
         work += len(candidates) * (SPARSE if stride > 1 else 1)
         if kept > MAX_KEPT or work > _most(coordinates, max_work):
@@ -91,11 +69,11 @@ def sieved(
     # are found, as the later sums by gridding are rough.
     early = powers_of(coordinates, c, step, 2 * CAREFUL_FREQUENCIES, is_careful=True)
     head, is_late = np.arange(CAREFUL_FREQUENCIES), indices >= CAREFUL_FREQUENCIES
-    t = step * np.r_[head, indices[is_late]]
+    multiples = np.r_[head, indices[is_late]]
     rounding = sum(part.count * part.rounding(c) for part in coordinates)
-    errors = (rounding + EPSILON * deviation) * (1 + abs(c) + t)
+    errors = (rounding + EPSILON * deviation) * (1 + abs(c) + step * multiples)
     errors[head], values = early.errors[head], np.r_[early.ratios[head], values[is_late]]
-    return SparseTransform(step, step * size, floor, early.log_value, t, values, errors)
+    return SparseTransform(step, step * size, floor, early.log_value, multiples, values, errors)
 
 
 def _candidates(factors: Sequence[Factor], step: float, blocks: range, scale: float) -> Indices:
@@ -142,44 +120,72 @@ def _stride(coordinates: Sequence[Coordinate], c: float, step: float) -> int:
     return int(np.clip(2 * MAX_DRIFT / (step * math.sqrt(max(variances))), 1, MAX_STRIDE))
 
 
-def _factors(coordinates: Sequence[Coordinate], c: float, reach: float) -> list[Factor]:
-    """Return the coordinates, the shortest joined, with those first that drop most frequencies."""
-    factors: list[Factor] = []
-    own = (Factor(*part.nodes(c, reach), part.count) for part in coordinates)
-    for factor in sorted(own, key=lambda factor: (factor.copies, len(factor.levels))):
-        last = factors[-1] if factors else None
-        if (
-            last is not None
-            and last.copies == factor.copies
-            and len(last.levels) * len(factor.levels) <= JOINED_ATOMS
-        ):
-            levels = np.add.outer(last.levels, factor.levels).ravel()
-            factors[-1] = Factor(levels, np.outer(last.shares, factor.shares).ravel(), last.copies)
-        else:
-            factors.append(factor)
+def _by_dropping(factor: Factor) -> tuple[bool, float]:
+    """Order the factors, with those first that drop most frequencies and are quick."""
+    mean_square = factor.shares @ factor.shares  # of its transform, by Wiener's lemma
+    return len(factor.levels) > FEW_PLACES, factor.copies * math.log(mean_square)
 
-    def order(factor: Factor) -> tuple[bool, float]:
-        mean_square = factor.shares @ factor.shares  # of its transform, by Wiener's lemma
-        return len(factor.levels) > FEW_PLACES, factor.copies * math.log(mean_square)
 
-    return sorted(factors, key=order)
+def _lattice_of(factor: Factor) -> LatticeSums | None:
+    """Return a table of the transform, for many levels with even gaps, as a Poisson count has."""
+    levels, count = factor.levels, len(factor.levels)
+    if not JOINED_ATOMS < count <= FEW_PLACES:
+        return None
+    steps = np.arange(count) - factor.shares @ np.arange(count)
+    gap = factor.shares @ (steps * levels) / (factor.shares @ np.square(steps))
+    fitted = factor.shares @ levels + gap * steps
+    if factor.shares @ np.abs(levels - fitted) > ON_A_LATTICE * (
+        1 + factor.shares @ np.abs(levels)
+    ):
+        return None
+    return LatticeSums(fitted[0], gap, factor.shares)
+
+
+def _past_ceilings(
+    factors: Sequence[Factor],
+    lattices: Sequence[LatticeSums | None],
+    step: float,
+    multiples: Indices,
+    scale: float,
+) -> Indices:
+    """Return the multiples k where the bounds on the lattices' transforms reach scale * k**2."""
+    tables = [(lattice, own.copies) for own, lattice in zip(factors, lattices) if lattice]
+    if not tables:
+        return multiples
+    found = multiples.astype(float)
+    margins = 1 / (scale * np.square(found.clip(1)))
+    for count, (lattice, copies) in enumerate(tables, 1):
+        ceilings = lattice.ceilings(step, found)
+        margins *= ceilings if copies == 1 else ceilings**copies
+        if count % CEILINGS_AT_ONCE == 0 or count == len(tables):
+            kept = np.flatnonzero(margins >= 1)
+            found, margins = found[kept], margins[kept]
+    return found.astype(np.intp)
 
 
 def _above(
-    factors: Sequence[Factor], step: float, multiples: Indices, scale: float
+    factors: Sequence[Factor],
+    lattices: Sequence[LatticeSums | None],
+    step: float,
+    multiples: Indices,
+    scale: float,
 ) -> tuple[Indices, Complexes]:
     """Return the multiples k of a step where the product reaches scale * k**2, and its values."""
     values, floors = np.ones(len(multiples), complex), scale * np.square(multiples, dtype=float)
-    sample = slice(0, None, SAMPLE_STRIDE)
-    for factor in factors:
-        own = fourier_sums(factor.levels, factor.shares, step, multiples)
+    sample, origin = slice(0, None, SAMPLE_STRIDE), 0.0
+    for factor, lattice in zip(factors, lattices):
+        if lattice is None:
+            own = fourier_sums(factor.levels, factor.shares, step, multiples)
+        else:
+            own = lattice.about_origin(step, multiples)
+            origin += factor.copies * lattice.origin
         if factor.copies > 1:  # a complex power is slow, and mostly far below the floor
-            is_kept = np.abs(own) >= floors ** (1 / factor.copies)
-            multiples, values, floors = multiples[is_kept], values[is_kept], floors[is_kept]
-            own = own[is_kept] ** factor.copies
+            kept = np.flatnonzero(np.abs(own) >= floors ** (1 / factor.copies))
+            multiples, values, floors = multiples[kept], values[kept], floors[kept]
+            own = own[kept] ** factor.copies
         values *= own
         are_above = np.abs(values[sample]) >= floors[sample]
         if factor is factors[-1] or SPARSE * are_above.sum() < len(are_above):
-            is_kept = np.abs(values) >= floors
-            multiples, values, floors = multiples[is_kept], values[is_kept], floors[is_kept]
-    return multiples, values
+            kept = np.flatnonzero(np.abs(values) >= floors)
+            multiples, values, floors = multiples[kept], values[kept], floors[kept]
+    return multiples, values * phases(step * origin, multiples) if origin else values

@@ -11,11 +11,13 @@ import numpy as np
 from ...._numerics import EPSILON, arb
 from ...._numerics.fourier import RATIO, fourier_sums, windowed_sum
 from .atoms import Atoms
-from .coordinate import powers_of, shared_mass
-from .echoes import Echoes
+from .coordinate import shared_mass
+from .echoes import Echoes, Scan
+from .powers import powers_of
 from .saddle import SPARE_STEP, SaddleLine
 
 FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
+FAR = 1000  # times the error wanted; one longer window seldom gains so much, and is skipped
 ROUGH = 1e-6  # an accuracy that a shorter first window gives, with no care for rounding
 NOISE = 4  # times the last change, where the echoes of counts make the changes erratic
 DIES_BY = 8  # a reach times a deviation, from which a window ends where a normal transform does
@@ -30,8 +32,9 @@ class Window:
     """
 
     def __init__(
-        self, line: SaddleLine, atoms: Atoms | None, step: float, reach: float, is_careful: bool
+        self, line: SaddleLine, scan: Scan, atoms: Atoms | None, reach: float, is_careful: bool
     ) -> None:
+        step = SPARE_STEP * line.step
         self.atoms, self.step, self.is_careful = atoms, step, is_careful
         c, indices = line.centre, np.arange(int(reach / step) + 1)
         t, half = step * indices.astype(float), len(indices) // 2
@@ -43,10 +46,10 @@ class Window:
         self.log_value, ratios = atomic.log_value + smooth.log_value, atomic.ratios * smooth.ratios
         kernel = line.kernel(t) * (step / math.pi)
         kernel[0] /= 2
-        sizes = np.abs(ratios * kernel)[:half]
-        errors = atomic.errors + smooth.errors + EPSILON * (2 + abs(self.log_value))
-        self.rounding = float(sizes @ errors[:half])
-        self.rounding_per_level = EPSILON * float(sizes @ np.hypot(c, t[:half]))
+        sizes = np.abs(ratios[:half] * kernel[:half])
+        errors = atomic.errors[:half] + smooth.errors[:half] + EPSILON * (2 + abs(self.log_value))
+        self.rounding = float(sizes @ errors)
+        self.rounding_per_level = EPSILON * float(sizes @ (abs(c) + t[:half]))
         if atoms is not None:
             shares = np.exp(atoms.first.tilted(c) - self.log_value)
             ratios -= fourier_sums(atoms.first.levels, shares, step, indices)
@@ -54,12 +57,11 @@ class Window:
         self.noise = NOISE if any(part.is_atomic for part in with_atoms) else 1
         start = int(half / RATIO)  # the last two windows differ most from here to the middle
         height = float(np.abs(atomic.ratios[start:half]).max())
-        self.echoes = Echoes(line, atoms is not None, reach, step * start, height)
+        self.echoes = Echoes(line, scan, atoms is not None, reach, step * start, height)
 
     def integral(self, line: SaddleLine) -> tuple[arb, bool]:
         """Enclose the integral at a level. Also return whether a longer window would not help."""
-        phases = np.exp(-1j * (self.step * np.arange(len(self.terms))) * line.level)
-        value, error = windowed_sum(self.terms * phases)
+        value, error = windowed_sum(self.terms, -self.step * line.level)
         rounding = self.rounding + self.rounding_per_level * abs(line.level)
         error = self.noise * error + self.echoes.of_continuous
         error += self.echoes.of_atoms(max(error, rounding) / 2)
@@ -75,10 +77,10 @@ Windows = dict[tuple[tuple[int, ...], float], Window]  # by the poles and the re
 
 
 class WindowedSum:
-    """The integral on a line. The ``windows`` are shared with the other levels on that line."""
+    """The integral on a line. Its other levels share the ``windows`` and the ``scan``."""
 
-    def __init__(self, line: SaddleLine, atoms: Atoms | None, windows: Windows) -> None:
-        self.line, self.atoms, self.windows = line, atoms, windows
+    def __init__(self, line: SaddleLine, atoms: Atoms | None, windows: Windows, scan: Scan) -> None:
+        self.line, self.atoms, self.windows, self.scan = line, atoms, windows, scan
         self._best = line.chernoff_bounds
         self._reach, self.is_at_rounding = 0.0, False
 
@@ -88,6 +90,9 @@ class WindowedSum:
         first = FIRST_REACH * self.line.width / (1 if is_careful else GROWTH)
         while not self.is_at_rounding and self._best.rad() > accuracy * abs(self._best.mid()):
             reach = self._reach * GROWTH or first
+            is_far = self._reach and self._best.rad() > FAR * accuracy * abs(self._best.mid())
+            if is_far and self._work(reach * GROWTH) <= max_work:
+                reach *= GROWTH
             if not self.line.step or not self._work(reach) <= max_work:
                 break
             found, self.is_at_rounding = self._window(reach, is_careful).integral(self.line)
@@ -98,8 +103,7 @@ class WindowedSum:
         key = self.line.poles, reach
         known = self.windows.get(key)
         if known is None or known.step > self.line.step or (is_careful and not known.is_careful):
-            step = SPARE_STEP * self.line.step
-            known = self.windows[key] = Window(self.line, self.atoms, step, reach, is_careful)
+            known = self.windows[key] = Window(self.line, self.scan, self.atoms, reach, is_careful)
         return known
 
     def can_settle(self, max_work: float) -> bool:
