@@ -17,7 +17,7 @@ from ...._numerics.doubles import Doubles, Indices
 from ...._numerics.summation import repeated_sum
 from .coordinate import MANY, Coordinate
 from .nodes import NodeMasses
-from .powers import powers_of
+from .powers import careful_powers
 from .saddle import SaddleLine
 
 LEAST_SHARE = 1e-19  # of an atom that is kept; a million such are still within rounding
@@ -152,12 +152,12 @@ class _Listing:
         c, count = self.c, coordinate.count
         found, once = repeated_sum(single, count, self._sum), coordinate.rounding(c)
         if count >= MANY and coordinate.is_atomic and not any(map(sign, coordinate.alone)):
-            log_value, _, (error,) = powers_of([coordinate], c, 0.0, 1, is_careful=True)
+            log_value, _, (error,) = careful_powers(coordinate, c, 0.0, 1)
             if (rounding := error + math.sqrt(count) * once) < count * once:
                 shares, levels = found.masses.shares(c), found.masses.levels
                 mean = count * (coordinate.weighing(c).mean - _log_excess(coordinate.atoms))
                 levels = levels + (mean - shares @ levels)
-                null = np.log(shares) + log_value - c * levels
+                null = np.log(shares) + float(log_value) - c * levels
                 return _List(NodeMasses(null, null + levels, levels), found.dropped, rounding)
         return found._replace(rounding=count * once)
 

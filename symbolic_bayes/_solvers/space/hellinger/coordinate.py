@@ -21,6 +21,7 @@ from ....distributions.evaluation.tails import mass_of
 from ....distributions.univariate import Univariate
 from ....distributions.vectors.sufficiency import common_summary
 from ....errors import TooFewDigits
+from ...power_integral import PowerIntegral, SharedCell
 from .counts import evenly_spaced, listed_counts
 from .nodes import NEGLIGIBLE, ORDER, NodeMasses, Panels, Stretch, joined, stretches_of
 from .tapers import TaperedNodes
@@ -93,14 +94,14 @@ class Coordinate:
         for (low, high), terms in zip(pairwise(points), groups):
             classes = [[t for t in terms if (id(t) in of_null) == own] for own in (True, False)]
             if all(classes):
-                cells.append((classes, low, high))
+                cells.append(SharedCell(low, high, classes))
             elif terms:
                 alone[0 if classes[0] else 1].append(mass_of(terms, low, high))
         self.alone = [total(masses) for masses in alone]
         self.shared = [ONE - mass if cells else ZERO for mass in self.alone]
         stretches: list[Stretch] = []
         flats, self._open_ends = [], np.zeros(0, np.intp)
-        for classes, low, high in () if null.discrete else cells:
+        for low, high, classes in () if null.discrete else cells:
             if not _is_flat(classes):
                 stretches += stretches_of(classes, low, high)
             elif all(map(sign, masses := [mass_of(terms, low, high) for terms in classes])):
@@ -108,10 +109,11 @@ class Coordinate:
                 flats.append(list(map(to_double, logs)))
         self.atoms = NodeMasses(*np.reshape(flats, (-1, 3)).T)
         if null.discrete and cells:
-            least, most = to_double(cells[0][1]), to_double(cells[-1][2]) - 1
+            least, most = to_double(cells[0].low), to_double(cells[-1].high) - 1
             self.atoms, self._open_ends = listed_counts((null, other), least, most)
             if count >= MANY and common_summary([null, other]) is not None:
                 self.atoms = evenly_spaced(self.atoms)
+        self.in_balls = PowerIntegral(cells, null.discrete)
         self.panels = Panels(stretches)
         self.is_atomic = not stretches
         self._moments: dict[float, Moments | None] = {}

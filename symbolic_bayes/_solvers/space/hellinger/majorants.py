@@ -50,7 +50,7 @@ class Majorants:
                 values[0] /= 2
             self._terms[0, part], self._terms[1, part] = values * kernel, values * spread
             sizes = np.abs(values) * (np.abs(kernel) + spread)
-            errors = spectrum.errors[part].clip(max=2) + EPSILON * (2 + abs(spectrum.log_value))
+            errors = spectrum.errors[part].clip(max=2) + 2 * EPSILON
             self._rounding += float(sizes @ errors)
             self._rounding_per_level += EPSILON * float(sizes @ (abs(line.centre) + t))
 

@@ -7,21 +7,25 @@ from typing import NamedTuple
 import numpy as np
 
 from ...._exact.quantities import to_double
+from ...._numerics import arb, to_fraction
 from ...._numerics.doubles import Complexes, Doubles
 from ...._numerics.fourier import fourier_sums
+from ....errors import Undecided
 from .coordinate import MANY, Coordinate
 from .nodes import ORDER, joined
 
 JOINED_ATOMS = 16  # a factor with so many takes hardly longer than one with two
 CAREFUL_FREQUENCIES = 400  # the first ones, which hold nearly all of a high power
 MAX_CAREFUL_WORK = 3e6  # nodes times frequencies
+MAX_ROUNDING = 2e-12  # of a high power; more would put the tenth digit of a probability in doubt
+MAX_IN_BALLS, BALL_BITS = 20, 70  # coordinates, each of which takes up to a tenth of a second
 MAX_EXPONENT = 30.0  # of exp, in a form that is only needed where the exponent is small
 
 
 class Powers(NamedTuple):
     """log M(c), and M(c + i t)/M(c) at t = 0, step, 2*step, and so on, with its relative errors."""
 
-    log_value: float
+    log_value: arb
     ratios: Complexes
     errors: Doubles
 
@@ -65,12 +69,16 @@ def powers_of(
     rounding = sum(part.count * part.rounding(c) for part in coordinates)
     errors = rounding * (1 + np.sqrt(c * c + np.square(step * np.arange(size))))
     if not is_careful or all(part.count < MANY for part in coordinates):
-        log_value = sum(part.count * part.weighing(c).log_value for part in coordinates)
+        log_value = sum(
+            (part.count * arb(part.weighing(c).log_value) for part in coordinates), arb(0)
+        )
         return Powers(log_value, ratios, errors)
     first = min(size, CAREFUL_FREQUENCIES)
-    log_value, ratios[:first], errors[:first] = 0.0, 1, 0
+    log_value, ratios[:first], errors[:first] = arb(0), 1, 0
     for part in coordinates:
-        own = _careful_powers(part, c, step, first)
+        own = careful_powers(part, c, step, first)
+        if own.errors[0] > MAX_ROUNDING and len(coordinates) <= MAX_IN_BALLS:
+            own = _from_balls(part, c, step, own)
         log_value += own.log_value
         ratios[:first] *= own.ratios
         errors[:first] += own.errors
@@ -96,7 +104,7 @@ def _multiply(product: Complexes, factor: Complexes, power: int) -> None:
             factor *= factor
 
 
-def _careful_powers(part: Coordinate, c: float, step: float, size: int) -> Powers:
+def careful_powers(part: Coordinate, c: float, step: float, size: int) -> Powers:
     """Return the transform of a coordinate at a few frequencies, with care for a high power."""
     masses, shares, log_value = part.weighing(c)
     s = c + 1j * step * np.arange(size)
@@ -105,11 +113,35 @@ def _careful_powers(part: Coordinate, c: float, step: float, size: int) -> Power
     if is_near_one and (logs := _logs_near_one(part, s)) is not None:
         log_value, typical_level = float(logs[0].real), math.sqrt(shares @ np.square(masses.levels))
         errors *= np.minimum(1, np.abs(logs) + (1 + np.abs(s)) * typical_level)
-        return Powers(part.count * log_value, np.exp(part.count * (logs - log_value)), errors)
+        return Powers(part.count * arb(log_value), np.exp(part.count * (logs - log_value)), errors)
     ratios = np.ones(1, complex)
     if size > 1:  # twice as many, as the later sums by gridding are rough
         ratios = fourier_sums(*part.nodes(c, step * size), step, np.arange(2 * size))[:size]
-    return Powers(part.count * log_value, ratios**part.count, errors)
+    return Powers(part.count * arb(log_value), ratios**part.count, errors)
+
+
+def _from_balls(part: Coordinate, c: float, step: float, in_doubles: Powers) -> Powers:
+    """Return the same from M(c) in balls, if that is better, as for classes that are far apart.
+
+    The rounding of the nodes then enters only M(c + i t)/M(c) - 1, in proportion to t.
+    """
+    from scipy.special import log1p  # NumPy's loses the digits of a small complex number
+
+    t = step * np.arange(len(in_doubles.ratios))
+    levels, shares = part.nodes(c, float(t[-1]))
+    typical_level = math.sqrt(shares @ np.square(levels))
+    errors = part.count * part.rounding(c) * (1 + (1 + abs(c)) * typical_level) * t
+    width = 1 / math.sqrt(part.count * part.weighing(c).variance or 1)
+    is_better = np.interp(width, t, errors) < in_doubles.errors[0]
+    if not is_better or len(levels) * len(t) > MAX_CAREFUL_WORK:
+        return in_doubles
+    exponent = to_fraction(arb(c))
+    try:
+        value = part.in_balls.enclose([1 - exponent, exponent], BALL_BITS)
+    except Undecided:
+        return in_doubles
+    logs = log1p(np.expm1(1j * np.outer(t, levels)) @ shares)
+    return Powers(part.count * value.log(), np.exp(part.count * logs), errors)
 
 
 def _logs_near_one(part: Coordinate, s: Complexes) -> Complexes | None:

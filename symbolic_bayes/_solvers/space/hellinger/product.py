@@ -12,7 +12,7 @@ from sympy import Expr, Integer
 
 from ...._exact.computed import fingerprint
 from ...._exact.quantities import sign
-from ...._numerics import EPSILON, arb
+from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Doubles
 from ...._roots.scanning import PointwiseDensity
@@ -143,7 +143,7 @@ class ProductRatio:
         self.moments(s)
         with np.errstate(all="ignore"):
             found = powers_of(self.coordinates, s, 0.0, 1, is_careful=True)
-        return arb(found.log_value, found.errors[0] + EPSILON * abs(found.log_value)).exp()
+        return (found.log_value + arb(0, found.errors[0])).exp()
 
     def _line(self, level: float, poles: tuple[int, ...], ends: tuple[float, float]) -> SaddleLine:
         key = level, poles, ends

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...._numerics import EPSILON
+from ...._numerics import EPSILON, arb
 from ...._numerics.doubles import Complexes, Doubles, Indices
 from ...._numerics.fourier import FEW_PLACES, LatticeSums, fourier_sums, phases
 from .coordinate import MANY, Coordinate
@@ -35,7 +35,7 @@ class SparseTransform(NamedTuple):
     step: float
     reach: float
     floor: float
-    log_value: float
+    log_value: arb
     multiples: Indices
     values: Complexes
     errors: Doubles

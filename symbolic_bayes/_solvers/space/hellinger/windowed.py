@@ -47,11 +47,13 @@ class Window:
         kernel = line.kernel(t) * (step / math.pi)
         kernel[0] /= 2
         sizes = np.abs(ratios[:half] * kernel[:half])
-        errors = atomic.errors[:half] + smooth.errors[:half] + EPSILON * (2 + abs(self.log_value))
+        errors = atomic.errors[:half] + smooth.errors[:half] + 2 * EPSILON
+        if atoms is not None:  # their shares come from logs in doubles
+            errors += EPSILON * abs(float(self.log_value))
         self.rounding = float(sizes @ errors)
         self.rounding_per_level = EPSILON * float(sizes @ (abs(c) + t[:half]))
         if atoms is not None:
-            shares = np.exp(atoms.first.tilted(c) - self.log_value)
+            shares = np.exp(atoms.first.tilted(c) - float(self.log_value))
             ratios -= fourier_sums(atoms.first.levels, shares, step, indices)
         self.terms = ratios * kernel
         self.noise = NOISE if any(part.is_atomic for part in with_atoms) else 1
