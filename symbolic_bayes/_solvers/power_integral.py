@@ -9,9 +9,9 @@ from typing import NamedTuple
 from sympy import Expr, Mul, Pow
 
 from .._exact.quantities import Value, ascending, to_ball, to_double, to_expr
-from .._numerics import Diverges, arb, ball_function, converge, current_bits, fmpq
+from .._numerics import Diverges, arb, ball_function, converge, current_bits, fmpq, precision
 from .._numerics.caching import cached_property
-from .._numerics.quadrature import definite_integral
+from .._numerics.quadrature import SPARED_BITS, definite_integral
 from .._numerics.ranges import RangeFunction, range_function
 from .._numerics.summation import MAX_TERMS, sum_from_peak
 from .._roots.terms import Term, X, is_plain, shown
@@ -35,13 +35,18 @@ class SharedCell(NamedTuple):
         return [self.low, *ascending(peaks), self.high]
 
     @property
+    def is_simple(self) -> bool:
+        """Whether each class is a single exponential here."""
+        return all(len(own) == 1 and is_plain(own[0]) for own in self.terms)
+
+    @property
     def constants(self) -> list[Expr]:
         """The factor before the kernel of each class, where each has one term."""
         return [to_expr(weight * kernel.scale * kernel.norm) for ((weight, kernel),) in self.terms]
 
     def geometric_mean_mass(self, exponents: Sequence[Value], discrete: bool) -> Expr | None:
         """Return H over the cell, without the ``constants``, if it has a formula."""
-        if not all(len(own) == 1 and is_plain(own[0]) for own in self.terms):
+        if not self.is_simple:
             return None
         kernels = [own[0].kernel for own in self.terms]
         try:
@@ -74,7 +79,9 @@ class PowerIntegral:
                 total += _sum(blend, list(map(to_double, cell.points)))
             else:
                 points = [partial(to_ball, x) for x in cell.points]
-                total += definite_integral(blend, points, ranges=_ranges(cell, exponents)).ball
+                with precision(current_bits() - SPARED_BITS):  # it has guard bits of its own
+                    part = definite_integral(blend, points, ranges=_ranges(cell, exponents))
+                total += part.ball
         return total
 
 
@@ -104,9 +111,9 @@ def _blend(densities: Callable[[arb], list[arb]], exponents: Sequence[fmpq], x: 
     is_positive = all(value > 0 for value in values)
     if not is_positive:
         values = [value.abs_upper() for value in values]
-    if any(value.is_zero() for value in values):
-        return arb(0)
-    product = sum((value.log() * arb(s) for value, s in zip(values, exponents)), arb(0)).exp()
+        if any(value.is_zero() for value in values):
+            return arb(0)
+    product = math.prod(map(pow, values, exponents), start=arb(1))
     return product if is_positive else product.union(0)
 
 

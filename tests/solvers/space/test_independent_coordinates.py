@@ -3,6 +3,7 @@
 import pickle
 
 import mpmath
+import numpy as np
 import pytest
 import sympy
 from sympy import N, Rational
@@ -10,6 +11,8 @@ from sympy import N, Rational
 import symbolic_bayes as sb
 from symbolic_bayes import Independent, Problem, detection
 from symbolic_bayes._numerics import arb, precision, to_float
+from symbolic_bayes._numerics.fourier import fourier_sums
+from symbolic_bayes._solvers.space.hellinger.coordinate import Coordinate
 from symbolic_bayes._solvers.space.methods.independent_coordinates import IndependentCoordinates
 from symbolic_bayes._solvers.space.methods.iterated.integral import integrate
 from symbolic_bayes._solvers.space.rule import rule_of
@@ -152,3 +155,47 @@ def test_a_test_on_laplace_features_has_ten_digits():
     classes = [Independent([sb.Laplace(shift * k, 1) for shift in shifts]) for k in (0, 1)]
     found = detection.neyman_pearson(Problem(classes), 0.01).detection
     assert_digits(N(found, 11), sympy.Float("0.34454024728485"), 10)
+
+
+@pytest.mark.parametrize(
+    "laws",
+    [(sb.Normal(0, 1), sb.Normal(0, 1.3)), (sb.Gamma(0.4, 1), sb.Gamma(0.4, 9))],
+    ids=["normals", "gammas"],
+)
+def test_a_million_observations_of_classes_far_apart_keep_eleven_digits(laws):
+    problem = sb.Problem(laws).repeated(10**6)
+    rule = rule_of(problem.spec)
+    with precision(100):
+        found = IndependentCoordinates(problem.spec.classes, rule).enclose(rule.risks, 37)
+        assert found.overlaps(arb(str(problem.error_value(25))) * arb(1, 1e-22))
+
+
+@pytest.mark.parametrize(
+    "laws",
+    [
+        (sb.Cauchy(0.7, 1.1), sb.Logistic(-0.4, 2.3)),
+        (sb.Beta(1.1, 2.1), sb.Uniform(-1, 3)),
+        (sb.Laplace(0, 1), sb.Laplace(1, 1.01)),
+        (sb.Normal(0, 1), sb.Mixture([sb.Normal(1, 1), sb.Normal(-1, 0.2)])),
+    ],
+    ids=["stationary", "ends", "kinks", "mixture"],
+)
+@pytest.mark.slow
+def test_tapered_nodes_give_the_transform_that_all_nodes_give(laws):
+    with np.errstate(all="ignore"):
+        part = Coordinate(*laws, 1)
+        part.moments(0.4)
+        reach, multiples = 1e4 * 4e5 / part.work(0.4, 1e4), np.arange(2000)
+        whole = fourier_sums(*part.nodes(0.4, reach), reach / 2000, multiples)
+        found = part.transform(0.4, reach / 2000, 2000)
+    assert part.transform_work(0.4, 100 * reach) < part.work(0.4, 100 * reach) / 20
+    assert found[:1000] == pytest.approx(whole[:1000], abs=1e-11)
+
+
+@pytest.mark.slow
+def test_the_confusion_of_counts_beside_few_smooth_coordinates_has_ten_digits():
+    pairs = [(sb.Cauchy(-0.55, 1.56), sb.Cauchy(0.73, 2.38)), (sb.Normal(0, 1), sb.Laplace(1, 1))]
+    pairs += [(sb.Poisson(5.98), sb.Poisson(5.12)), (sb.Poisson(5.16), sb.Poisson(3.97))]
+    problem = sb.Problem(list(map(sb.Independent, zip(*pairs))))
+    mistakes = N(problem.confusion[0, 1], 10) + N(problem.confusion[1, 0], 10)
+    assert_digits(mistakes / 2, problem.error_value(11), 10)

@@ -8,7 +8,8 @@ Several normals go through ``normal``, ``kernels``, ``inversion``, ``rays`` and 
 their matrix through ``confusion``.
 
 For two products, ``coordinate`` has each coordinate's transform, from ``nodes`` or ``counts``, and
-``product`` asks for integrals on a ``saddle`` line. ``integral`` takes each by ``atoms``, by a
-``windowed`` sum with its ``echoes``, or between ``majorants`` from a ``sieve``. Counts beside
-continuous coordinates that hardly tell the classes apart go through ``feeble``.
+at high frequencies from ``tapers``. ``powers`` multiplies them, and ``product`` asks for integrals
+on a ``saddle`` line. ``integral`` takes each by ``atoms``, by a ``windowed`` sum with its
+``echoes``, or between ``majorants`` from a ``sieve``. Counts beside continuous coordinates that
+hardly tell the classes apart go through ``feeble``.
 """

@@ -101,10 +101,10 @@ class Coordinate:
         self.shared = [ONE - mass if cells else ZERO for mass in self.alone]
         stretches: list[Stretch] = []
         flats, self._open_ends = [], np.zeros(0, np.intp)
-        for low, high, classes in () if null.discrete else cells:
-            if not _is_flat(classes):
-                stretches += stretches_of(classes, low, high)
-            elif all(map(sign, masses := [mass_of(terms, low, high) for terms in classes])):
+        for low, high, own in () if null.discrete else cells:
+            if not _is_flat(own):
+                stretches += stretches_of(own, low, high)
+            elif all(map(sign, masses := [mass_of(terms, low, high) for terms in own])):
                 logs = (*map(log, masses), log(ONE * masses[1] / masses[0]))
                 flats.append(list(map(to_double, logs)))
         self.atoms = NodeMasses(*np.reshape(flats, (-1, 3)).T)

@@ -212,7 +212,7 @@ class Inversion:
         lines, rates = tilt.along(directions), directions[:, self.poles] / self.centre[self.poles]
 
         def kernels(rows: Indices, u: Complexes) -> Complexes:
-            self.work += u.size * (tilt.cost + OVERHEAD + KERNEL_COST * self.kernel.count)
+            self.work += u.size * (tilt.cost + OVERHEAD + KERNEL_COST * self.kernel.size)
             return self.kernel.ratios(self.centre, directions[rows].T, u)
 
         variances = np.einsum("ni,ij,nj->n", directions, tilt.hessian, directions)

@@ -60,7 +60,7 @@ class Poles(NamedTuple):
         return cls.of_excess(rivals)._replace(winners=1)
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
         """How many kernels there are."""
         return len(self.signs) * self.winners or 1
 
@@ -91,7 +91,7 @@ class Poles(NamedTuple):
         of_winners = plain * growths[: self.winners]
         found = moved[:, None] * of_winners
         found[np.diag_indices(self.winners)] = of_winners
-        return found.reshape(self.count, *u.shape)
+        return found.reshape(self.size, *u.shape)
 
 
 def _less_one(exponents: Doubles) -> Doubles:

@@ -63,7 +63,8 @@ def integrate_rays(
             sums[..., alive] += (EVEN_AND_ODD * weights @ terms.view(float)).view(complex)
             sizes[..., alive] += np.array([weights, weights * lengths]) @ np.abs(terms)
             v = v + step * NODES_AT_ONCE
-        return step * sums.swapaxes(0, 1), step * sizes.swapaxes(0, 1)
+        sums *= step
+        return sums.swapaxes(0, 1), step * sizes.swapaxes(0, 1)
 
     (even, odd), (sizes, moments) = trapezoid(np.arange(len(scales)), start, step)
     values, changes = even + odd, np.abs(even - odd)

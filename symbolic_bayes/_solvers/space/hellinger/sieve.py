@@ -138,7 +138,7 @@ def _lattice_of(factor: Factor) -> LatticeSums | None:
         1 + factor.shares @ np.abs(levels)
     ):
         return None
-    return LatticeSums(fitted[0], gap, factor.shares)
+    return LatticeSums(float(fitted[0]), float(gap), factor.shares)
 
 
 def _past_ceilings(

@@ -18,6 +18,7 @@ from .saddle import SPARE_STEP, SaddleLine
 
 FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
 FAR = 1000  # times the error wanted; one longer window seldom gains so much, and is skipped
+NEAR = 30  # times that error; half a step may gain so much, if the work allows no whole one
 ROUGH = 1e-6  # an accuracy that a shorter first window gives, with no care for rounding
 NOISE = 4  # times the last change, where the echoes of counts make the changes erratic
 DIES_BY = 8  # a reach times a deviation, from which a window ends where a normal transform does
@@ -89,17 +90,25 @@ class WindowedSum:
     def enclose(self, accuracy: float, max_work: float) -> arb:
         """Lengthen the window until the relative error is within an accuracy, or work runs out."""
         is_careful = accuracy <= ROUGH
-        first = FIRST_REACH * self.line.width / (1 if is_careful else GROWTH)
         while not self.is_at_rounding and self._best.rad() > accuracy * abs(self._best.mid()):
-            reach = self._reach * GROWTH or first
-            is_far = self._reach and self._best.rad() > FAR * accuracy * abs(self._best.mid())
-            if is_far and self._work(reach * GROWTH) <= max_work:
-                reach *= GROWTH
-            if not self.line.step or not self._work(reach) <= max_work:
+            reaches = self._next_reaches(accuracy) if self.line.step else []
+            reach = next((own for own in reaches if self._work(own) <= max_work), None)
+            if reach is None:
                 break
             found, self.is_at_rounding = self._window(reach, is_careful).integral(self.line)
             self._reach, self._best = reach, min(self._best, found, key=arb.rad)
         return self._best
+
+    def _next_reaches(self, accuracy: float) -> list[float]:
+        """Return the reaches worth trying next, the best first."""
+        if not self._reach:
+            return [FIRST_REACH * self.line.width / (1 if accuracy <= ROUGH else GROWTH)]
+        longer, wanted = self._reach * GROWTH, accuracy * abs(self._best.mid())
+        if self._best.rad() > FAR * wanted:
+            return [longer * GROWTH, longer]
+        if self._best.rad() < NEAR * wanted:
+            return [longer, self._reach * math.sqrt(GROWTH)]
+        return [longer]
 
     def _window(self, reach: float, is_careful: bool) -> Window:
         key = self.line.poles, reach
