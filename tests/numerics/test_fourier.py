@@ -5,9 +5,9 @@ import pytest
 
 from symbolic_bayes._numerics.fourier import (
     MAX_CORRECTION,
-    fourier_sums,
     LatticeSums,
     corrections,
+    fourier_sums,
     phases,
     windowed_sum,
 )
