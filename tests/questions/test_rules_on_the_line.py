@@ -156,3 +156,11 @@ def test_an_overlap_is_found_under_the_only_class_that_reaches_it():
     problem = sb.Problem([sb.Exponential(1), sb.Normal(0, 1), sb.Exponential(2)])
     with pytest.raises(sb.InvalidInput, match="overlap"):
         problem.evaluate({0: "x < -1", 1: "-2 < x < 1", 2: "x >= 1"})
+
+
+@pytest.mark.slow
+def test_the_rule_of_counts_whose_boundary_is_undefined_in_one_case():
+    m = sympy.Symbol("m", positive=True)
+    problem = Problem([sb.Binomial(8, 0.25), sb.Binomial(8, m / (1 + m))])
+    expected = float(problem.subs(m, 2).error)
+    assert float(problem.evaluate(problem).error.subs(m, 2)) == pytest.approx(expected)
