@@ -188,6 +188,10 @@ def _tighter_form(expr: Expr, variables: Sequence[Symbol]) -> Call[Ball] | None:
     exponent = one_less_exp_argument(expr)
     if exponent is not None:
         return _one_less_exp, [exponent]
+    if expr.is_Pow and expr.exp == -1 and expr.base.is_Add:
+        constant, rest = expr.base.as_coeff_Add()
+        if constant == 1 and isinstance(rest, sympy.exp):
+            return _logistic_tail, [rest.exp]
     return _tighter_logarithm(expr.args[0], variables) if isinstance(expr, sympy.log) else None
 
 
@@ -206,6 +210,13 @@ def _is_negated(expr: Expr) -> bool:
 
 def _one_less_exp(z: Ball) -> Ball:
     return -z.expm1() if isinstance(z, arb) else 1 - z.exp()
+
+
+def _logistic_tail(z: Ball) -> Ball:
+    """Return 1/(1 + exp(z)), also where that exponential is too large for a ball."""
+    if isinstance(z, arb) and z > 0:
+        return 1 / (1 + (-z).exp()) * (-z).exp()
+    return divide(arb(1), 1 + z.exp())
 
 
 def _tighter_logarithm(inner: Expr, variables: Sequence[Symbol]) -> Call[Ball] | None:

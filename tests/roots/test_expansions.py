@@ -1,6 +1,7 @@
 """Expansions towards an end: what cancels in them, and that their bounds hold."""
 
 import itertools
+import math
 
 import mpmath
 import pytest
@@ -79,3 +80,20 @@ def test_a_narrow_peak_is_found_beside_a_vast_length():
     narrow = sb.Mixture([sb.Cauchy(0, 1), sb.Cauchy(5, 2)])
     problem = sb.Problem([narrow, sb.Normal(0, 10**250)])
     assert problem.winners == (0, 1, 0, 1, 0)
+
+
+@pytest.mark.slow
+def test_two_heavy_tails_cross_where_a_gumbel_exponent_overflows():
+    heavy = sb.Mixture([sb.StudentT(1.2), sb.Gumbel(1e-9, 0)])
+    problem = sb.Problem([heavy, sb.Cauchy(0, 1e-12)])
+    # Far out the densities are level*|x|**-2.2 and 1e-12/(pi*x**2).
+    level = stats.t(1.2).pdf(1e20) * 1e44 / 2
+    assert_digits(problem.boundaries[0], -((level * math.pi * 1e12) ** 5), 9)
+
+
+def test_a_root_of_two_heavy_tails_beside_a_gumbel_term_that_has_died():
+    parts = [sb.Cauchy(1e-6, 2e-6), sb.Gumbel(4.3e-7, 4.43e-7), sb.StudentT(6.468)]
+    problem = sb.Problem([sb.Cauchy(-2.435e-6, 2.894e-6), sb.Mixture(parts)])
+    point = float(problem.boundaries[0])
+    mixture = (stats.cauchy(1e-6, 2e-6).pdf(point) + stats.t(6.468).pdf(point)) / 3
+    assert stats.cauchy(-2.435e-6, 2.894e-6).pdf(point) == pytest.approx(mixture, rel=1e-10, abs=0)

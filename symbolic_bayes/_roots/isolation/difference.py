@@ -26,8 +26,8 @@ from ..._numerics.caching import cached_property
 from ..._numerics.enclosure import RealFunction
 from ..._numerics.ladder import INTEGRAL_STEP
 from ..._numerics.ranges import Range, RangeFunction, polynomial_range
-from ..._numerics.series import Ball, undefined, value_of
-from ..polynomials import coefficients_of, rational_polynomial
+from ..._numerics.series import Ball, value_of
+from ..polynomials import coefficients_of
 from ..terms import (
     Exponent,
     Term,
@@ -39,6 +39,7 @@ from ..terms import (
     shown,
     size_ratio,
 )
+from .tight_series import exp_below, on_balls, tightened
 
 MANY_BITS = 400  # from here on formulas are enclosed, as masses may cancel in them exactly
 # Most precision goes to place x, so to tell a sign a constant that needs quadrature is given this
@@ -46,6 +47,7 @@ MANY_BITS = 400  # from here on formulas are enclosed, as masses may cancel in t
 SIGN_LAG = 4
 MAX_UNIT_BITS = 40  # in a longer unit, a narrow peak that no rate shows might pass for a point
 NEAR_ONE_BITS = 3  # a length this near 1 is no better a unit
+LOOSE_EXPONENT = 20  # an exponent that is known no better is worth bounding by its ends
 _ZERO, _ONE = arb(0), arb(1)
 
 
@@ -85,31 +87,6 @@ def _exponent_gap(part: _EnclosedTerm, unit: _EnclosedTerm) -> tuple[arb_poly, d
     return part.polynomial - unit.polynomial, multiples
 
 
-def _on_balls(basis_function: Expr) -> Callable[[Ball], Ball]:
-    """Compile a basis function. A long polynomial is moved to the middle, or else it cancels."""
-    is_log = isinstance(basis_function, sympy.log)
-    polynomial = rational_polynomial(basis_function.args[0]) if is_log else None
-    if polynomial is None or polynomial.degree() <= 2:  # a parabola has its square completed
-        return ball_function(basis_function, [X])
-
-    def logarithm(x: Ball) -> Ball:
-        if isinstance(x, arb):
-            return arb_poly(polynomial)(x).log()
-        moved = arb_poly(polynomial)(arb_poly([x[0].mid(), 1]))
-        series = arb_series(moved(arb_poly((x - x[0].mid()).coeffs())), prec=x.prec)
-        return series.log() if series[0] > 0 else undefined(series)
-
-    return logarithm
-
-
-def _tightened(series: arb_series, at_centre: arb, radius: arb | int) -> arb_series:
-    """Bound the value by the mean value theorem if that is closer, as where large parts cancel."""
-    value = at_centre + series[1] * arb(0, radius)
-    if not (series.prec > 1 and value.rad() < series[0].rad()):
-        return series
-    return arb_series([value, *series.coeffs()[1:]], prec=series.prec)
-
-
 class ScaledDifference:
     """Has the sign of a sum: the log ratio of two terms, or else the sum over the largest."""
 
@@ -145,7 +122,7 @@ class ScaledDifference:
     @cached_property
     def basis_functions(self) -> list[Callable[..., Ball]]:
         """Those basis functions on balls."""
-        return list(map(_on_balls, self.indices))
+        return list(map(on_balls, self.indices))
 
     @cached_property
     def factors(self) -> list[RealFunction | None]:
@@ -238,8 +215,10 @@ class ScaledDifference:
         if len(self.exponents) == 1:
             return 0
         sizes = (abs(factor(x)).upper().log() if factor else 0 for factor in self.factors)
-        logs = [(log + size).mid() for log, size in zip(self._logs(x), sizes)]
-        return logs.index(max(logs))
+        logs = [log + size for log, size in zip(self._logs(x), sizes)]
+        # A logarithm that overflows, as -exp(x) does far out, is that of a density next to 0.
+        finite = [index for index, log in enumerate(logs) if log.is_finite()]
+        return max(finite, key=lambda index: logs[index].mid(), default=0)
 
     def around(
         self, centre: arb, radius: arb | int, length: int, pivot: int
@@ -261,10 +240,15 @@ class ScaledDifference:
         for index, part in enumerate(parts):
             term = arb_series([part.side], prec=length)
             if part is not unit:
-                power = exponent(*_exponent_gap(part, unit))
+                gap = _exponent_gap(part, unit)
+                power = exponent(*gap)
                 if logs:
-                    power = _tightened(power, logs[index] - logs[pivot], radius)
-                term *= power.exp()
+                    power = tightened(power, logs[index] - logs[pivot], radius)
+                if logs and power[0].rad() > LOOSE_EXPONENT:
+                    interval = Range((centre - radius).lower(), (centre + radius).upper())
+                    term *= exp_below(power, self._ranges_on(interval)(*gap).high)
+                else:
+                    term *= power.exp()
             if part.factor:
                 term *= part.factor(x)
             total += term
@@ -275,15 +259,7 @@ class ScaledDifference:
     def is_dominated(self, low: arb, high: arb, pivot: int) -> bool:
         """Whether plain bounds show that one term outweighs all that oppose it on an interval."""
         interval, parts = Range(low, high), self._parts()
-        ranges = cache(lambda index: self._basis_ranges[index](interval))
-
-        def range_of(polynomial: arb_poly, multiples: dict[int, arb]) -> Range:
-            total = polynomial_range(polynomial, interval)
-            for index, multiple in multiples.items():
-                if not multiple.is_zero():
-                    total = total.plus(ranges(index).scaled(multiple))
-            return total
-
+        range_of = self._ranges_on(interval)
         if self.is_ratio:
             ratio = range_of(parts[0].polynomial, parts[0].basis_functions)
             return ratio.low > 0 or ratio.high < 0
@@ -300,6 +276,16 @@ class ScaledDifference:
                 margin -= against.upper() * exponent.high.upper().exp()
         return margin > 0
 
-    @cached_property
-    def _basis_ranges(self) -> list[RangeFunction]:
-        return [RangeFunction(function, X) for function in self.indices]
+    def _ranges_on(self, interval: Range) -> Callable[[arb_poly, dict[int, arb]], Range]:
+        """Return what bounds a polynomial plus multiples of basis functions on an interval."""
+        functions = list(self.indices)
+        ranges = cache(lambda index: RangeFunction(functions[index], X)(interval))
+
+        def range_of(polynomial: arb_poly, multiples: dict[int, arb]) -> Range:
+            total = polynomial_range(polynomial, interval)
+            for index, multiple in multiples.items():
+                if not multiple.is_zero():
+                    total = total.plus(ranges(index).scaled(multiple))
+            return total
+
+        return range_of

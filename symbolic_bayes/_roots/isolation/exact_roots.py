@@ -34,8 +34,9 @@ class Isolated(NamedTuple):
 class ExactRoots:
     """Tests given points as roots of a difference of densities.
 
-    Algebra cannot see that two integrals are equal, which may put a root on a simple number. Given
-    a ``depth``, such a number within 2**-depth of a root stands for it; the gap joins ``slivers``.
+    Algebra cannot see that two integrals are equal, which may put a root on 0 or on a breakpoint,
+    and then no precision tells the two apart. Given a ``depth``, such a point stands for a root
+    that is within 2**-depth of it, and the gap joins the ``slivers``.
     """
 
     def __init__(self, difference: ScaledDifference, depth: int | None = None) -> None:
@@ -75,6 +76,9 @@ class ExactRoots:
         if self.order(point, bits):
             return True
         if self.depth is None or not self.difference.needs_quadrature:
+            return False
+        marks = (mark for _, kernel in self.difference.terms for mark in kernel.breakpoints())
+        if point != 0 and point not in map(to_expr, marks):
             return False
         with precision(self.depth + SLIVER_GUARD_BITS):
             centre = enclose(point)

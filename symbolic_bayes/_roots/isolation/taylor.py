@@ -69,7 +69,7 @@ class TaylorModel:
         """
         turn = self.centre - self.at_centre[1] / (2 * self.throughout[2])
         margin = turn.rad().max(self.radius * LEAST_MARGIN)
-        if not (margin < self.radius * MOST_MARGIN and abs(turn.mid() - self.centre) < self.radius):
-            return None
         side = 1 if turn.mid() < self.centre else -1
-        return (turn.mid() + side * margin).mid(), (turn.mid() + 2 * side * margin).mid()
+        low, high = sorted((turn.mid() + side * k * margin).mid() for k in (1, 2))
+        is_inside = self.left.x < low < high < self.right.x
+        return (low, high) if is_inside and margin < self.radius * MOST_MARGIN else None

@@ -6,13 +6,11 @@ from itertools import zip_longest
 import sympy
 from sympy import Expr, S
 
-from ..._exact.constants import NumericIntegral
 from ..._exact.forms import build, exponential, power, substitute
 from ..._exact.quantities import ONE, ZERO, Value, from_expr, to_expr, total
 from ..._exact.tidying import tidy
-from ..._roots.terms import Exponent, ExpTerm, Term, X
-from ..evaluation.tails import mass_of
-from .masses import give_masses
+from ..._roots.terms import Exponent, ExpTerm, X
+from .masses import closed_mass
 
 MAX_WRITTEN_TERMS = 40  # a longer sum says less than its value
 
@@ -28,10 +26,8 @@ def geometric_mean_mass(
     kernel = ExpTerm(ONE, ONE, exponent, S.One, low, high, lambda: exponential(exponent.expr()))
     if discrete:
         return _sum(kernel)
-    terms = [Term(ONE, kernel)]
-    give_masses(terms)
-    mass = to_expr(mass_of(terms, low, high))
-    return None if mass.has(NumericIntegral) else mass
+    mass = closed_mass(kernel)
+    return None if mass is None else to_expr(mass(low, high))
 
 
 def _blend(exponents: Sequence[Exponent], shares: Sequence[Value]) -> Exponent:

@@ -87,7 +87,7 @@ def _masses(terms: list[Term]) -> list[Mass]:
     weight, first = terms[0]
     even = None
     try:
-        closed = list(map(_closed_mass, kernels))
+        closed = list(map(closed_mass, kernels))
         if not all(closed):
             even = even_part(shown(terms), first.low, first.high)
         if even is None and (masses := _separate_masses(terms, closed)):
@@ -123,8 +123,8 @@ def _may_cancel(terms: list[Term]) -> bool:
     return any(sign(term.weight) < 0 for term in terms)
 
 
-def _closed_mass(kernel: ExpTerm) -> Mass | None:
-    """Use a distribution function, or one for each side of the middle."""
+def closed_mass(kernel: ExpTerm) -> Mass | None:
+    """Return the mass by a distribution function, or by one for each side of the middle."""
     if tails := _tails(kernel):
         return partial(_mass, tails)
     middle = middle_of(kernel)

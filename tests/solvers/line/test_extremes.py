@@ -105,3 +105,7 @@ def test_a_repeated_class_on_both_sides_of_a_far_rival_never_wins():
     problem = sb.Problem([sb.Maxwell(0.1), sb.Logistic(-309, 0.07), sb.Maxwell(0.1)])
     assert set(problem.winners) == {0, 1}
     assert float(problem.error_value(15)) == pytest.approx(1 / 3, rel=1e-14)
+
+
+def test_a_logistic_tail_where_its_exponential_overflows():
+    assert sympy.N(sb.Logistic(0, 1).cdf(sympy.exp(60000)), 15) == sympy.Float(1, 15)

@@ -66,11 +66,13 @@ def test_masses_that_are_equal_for_no_reason_that_algebra_sees():
 
 
 @pytest.mark.slow
-def test_a_root_at_zero_that_rests_on_two_equal_integrals():
-    """Hermite's polynomial x^4 - 6*x^2 + 3 has mean 0, and so has x^2*(x^2 - 3)."""
-    ripple = "exp(-x^2/2)*(9 + x + x^2*(x^2 - 3))*exp(sin(x)^2 + cos(x)^2)"
-    plain = "exp(-x^2/2)*(9 + x + x^2*(x^2 - 3))"
-    found, wanted = (sb.Problem([f, "exp(-x^2/2)"], normalize=True) for f in (ripple, plain))
+@pytest.mark.parametrize("z", ["x", "(x - 1)"])
+def test_a_root_at_the_centre_that_rests_on_two_equal_integrals(z):
+    """Under a bell, z^2*(z^2 - 3) has mean 0. The last factor is a constant in disguise."""
+    bell = f"exp(-{z}^2/2)"
+    plain = f"{bell}*(9 + {z} + {z}^2*({z}^2 - 3))"
+    disguised = f"{plain}*exp(sin(x)^2 + cos(x)^2)"
+    found, wanted = (sb.Problem([f, bell], normalize=True) for f in (disguised, plain))
     assert_digits(found.error_value(28), wanted.error, 25)
 
 
@@ -113,6 +115,13 @@ def test_parts_that_cancel_in_a_tail(formula, mass):
 def test_infinite_masses_that_do_not_cancel_are_refused():
     with pytest.raises(sb.InvalidInput, match="infinite"):
         sb.Density("(2 - exp(-x^2/2))/x^2", normalize=True).pdf(1)
+
+
+def test_a_root_that_only_happens_to_be_a_whole_number_is_still_proved():
+    waves = ["1/(5/4 - cos(x))", "1/(5/4 - cos(x - 2))"]
+    problem = sb.Problem([sb.Density(f, support=(0, 2 * pi)) for f in waves], normalize=True)
+    assert problem.proved
+    assert_all_digits(problem.boundaries, [1, 1 + pi], 25)
 
 
 def test_two_roots_close_to_a_zero_of_a_wave_are_parted():
