@@ -69,11 +69,13 @@ class Target(NamedTuple):
         return (false_alarm - allowed).sgn() * OFF_SCALE
 
 
-def straddle(too_many: Callable[[fmpq], bool], near: fmpq, step: fmpq) -> tuple[fmpq, fmpq]:
+def straddle(
+    too_many: Callable[[fmpq], bool], near: fmpq, step: fmpq, growth: int = 2
+) -> tuple[fmpq, fmpq]:
     """Return a log level with too many alarms, and a higher one without."""
     is_low = too_many(near)
     stride = step if is_low else -step
-    ends = widen(lambda level: too_many(level) != is_low, near, stride, max_strides=MAX_DOUBLINGS)
+    ends = widen(lambda level: too_many(level) != is_low, near, stride, growth, MAX_DOUBLINGS)
     if ends is None:
         raise Undecided("the threshold of this test is beyond reach")
     return min(ends), max(ends)

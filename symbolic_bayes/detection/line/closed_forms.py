@@ -7,6 +7,7 @@ import sympy
 from sympy import Expr, S
 
 from ..._exact.cases.polishing import polished
+from ..._exact.constants import Root
 from ..._exact.forms import substitute
 from ..._exact.prints_as import unguarded
 from ..._exact.quantities import INFINITY, ONE, Value, from_expr, less, symbols_in, to_expr
@@ -42,9 +43,10 @@ def test_with(rule: RatioRule, unknown: Expr, solution: Expr, size: Expr) -> Tes
     def write(value: Value) -> Expr:
         if unknown not in symbols_in(value):
             return point_expr(value)
-        filled = substitute(
-            polished(unguarded(to_expr(value))), {unknown: solution.xreplace(masks)}
-        )
+        formula = to_expr(value)
+        if not isinstance(solution, Root):  # which is a number, and SymPy would try to simplify it
+            formula = unguarded(formula)
+        filled = substitute(polished(formula), {unknown: solution.xreplace(masks)})
         filled = polished(filled.replace(sympy.Pow, lambda base, n: sympy.Pow(tidy(base), n)))
         return filled.xreplace({mask: part for part, mask in masks.items()})
 

@@ -53,10 +53,7 @@ class EdgeFollower:
     def guess(self, rule: RatioRule, log_level: arb) -> Guess:
         """Go from the rule at a log level towards the goal, for as long as its edges last."""
         small = arb(2) ** -(current_bits() // 2)
-        # An edge stays if it is at the end of a cell, or where next to no mass would pass it.
-        heights = {k: self._at(to_ball(edge))[0] for k, edge in enumerate(rule.edges)}
-        highest = max((height for height in heights.values() if height > 0), default=NAN)
-        moving = [k for k, height in heights.items() if height > highest * small * small]
+        moving = self._moving(rule, log_level, small)
         step, halvings, below_peak = arb(0), 0, False
         for _ in range(MAX_STEPS):
             trial = (log_level + step).mid()
@@ -74,6 +71,16 @@ class EdgeFollower:
             if not step.is_finite() or abs(step) < small:
                 return Guess((log_level + step).mid(), is_root=True)
         return Guess(trial, is_root=False)
+
+    def _moving(self, rule: RatioRule, log_level: arb, small: arb) -> list[int]:
+        """Return the indices of the edges, but for ends of cells and those that pass no mass."""
+        rates = {
+            k: self._crossing(x.mid(), log_level, rule.alarms[k], small)[1]
+            for k, x in enumerate(map(to_ball, rule.edges))
+            if self._at(x)[0].is_finite()
+        }
+        highest = max((rate for rate in rates.values() if rate > 0), default=NAN)
+        return [k for k, rate in rates.items() if rate > highest * small * small]
 
     def _moved(
         self, rule: RatioRule, moving: list[int], log_level: arb, small: arb

@@ -41,6 +41,7 @@ from .rules import RatioRule, disagreement, mixed_test, tie_probability
 
 T = sympy.Symbol("t", real=True)  # the log of the level
 MAX_SORTED = 3000  # values of a count; more would take as long as a search by rules
+STRIDE_GROWTH = 4  # classes of unlike scales have log levels in the millions
 MAX_CLIMBS = 12  # towards a peak of the ratio; each about squares the distance from it
 # A bracket this narrow shows the shape of the regions: usually, and at worst. The first also holds
 # the digits of a double, so that they need no further search.
@@ -59,7 +60,7 @@ def find_test(spec: ProblemSpec, goal: Target) -> Test:
         if (test := _at_level(spec, level, goal)) is not None:
             return test
     start = (discrete and _start_among_values(spec, goal)) or (FIRST_LOG_LEVEL, ONE)
-    low, high = straddle(partial(_has_too_many, spec, goal), *start)
+    low, high = straddle(partial(_has_too_many, spec, goal), *start, STRIDE_GROWTH)
     return (_among_values if discrete else _between)(spec, goal, low, high)
 
 
