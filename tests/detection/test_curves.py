@@ -110,3 +110,10 @@ def test_counts_too_many_to_list_have_nearly_the_normal_curve():
     curve = detection.roc(sb.Problem([sb.Poisson(10**9), sb.Poisson(10**9 + 30_000)]))
     normal = stats.norm.cdf(stats.norm.ppf(curve.false_alarm) + 30_000 / 10**4.5)
     assert curve.detection == pytest.approx(normal, abs=1e-5)
+
+
+def test_a_polygon_is_written_side_by_side():
+    curve = detection.roc(sb.Problem([sb.Binomial(23, 0.55), sb.Binomial(14, 0.1)]))
+    sizes = [0.001, 0.3, 0.99]
+    found = [float(curve.formula.subs(curve.variable, size)) for size in sizes]
+    assert found == pytest.approx(np.interp(sizes, curve.false_alarm, curve.detection), abs=1e-12)

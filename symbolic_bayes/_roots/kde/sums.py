@@ -181,7 +181,9 @@ class GaussianKDE:
         cells, rest, _ = self._cells_near(centre + arb(0, REACH) / unit)
         x = arb_series([centre, 1 / unit], prec=LOCAL_TERMS)
         rest += arb(0, 4 * self.size * (2 * REACH) ** LOCAL_TERMS / arb.fac_ui(LOCAL_TERMS).sqrt())
-        series = sum((self._cell(number).at(x, unit, 0, 1, LEVELS[-1]) for number in cells), 0 * x)
+        series = 0 * x
+        for number in cells:
+            series += self._cell(number).at(x, unit, 0, 1, LEVELS[-1])
         height = arb_poly(series.coeffs()) + rest
         count, tails = self._by_cells(centre, TAIL)
         return _LocalExpansion(centre, unit, height, count, height.integral() + value_of(tails))

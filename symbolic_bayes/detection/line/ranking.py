@@ -60,7 +60,9 @@ class Ranking(NamedTuple):
 
     def polygon(self, size: Expr) -> Expr:
         """Return the ROC of flat tiers, side by side."""
-        sides, false_alarm, detection = [], ZERO, ZERO
+        false_alarm: Value = ZERO
+        detection: Value = ZERO
+        sides = []
         for tier in self.tiers:
             width, rise = tier.masses()
             if tier.level is not None and type(tier.level) is not float:
