@@ -96,6 +96,8 @@ class Quadrature:
         Nodes come within ``2**-depth`` of an interval's length from its ends.
     unit
         The length over which an integrand dies away on a long or infinite interval.
+    core
+        The range that holds the peaks. Far from it, the unit grows with the distance.
     is_cautious
         Set if something, such as a singularity nearby, may keep the digits from doubling.
     noise
@@ -106,6 +108,7 @@ class Quadrature:
     bits: int
     depth: int
     unit: float = math.inf
+    core: tuple[float, float] = (-math.inf, math.inf)
     is_cautious: bool = False
     noise: float = 0.0
 
@@ -231,11 +234,13 @@ class Quadrature:
         stops[long] = self.arithmetic.middle((lows[long] + highs[long]) * 0.5)
         ends = np.full(len(lows), AT_START | AT_STOP)
         ends[long] = AT_START
+        starts = np.concatenate([starts, highs[long]])
+        distances = np.abs(to_doubles(starts) - to_doubles(starts).clip(*self.core))
         return Pieces(
-            np.concatenate([starts, highs[long]]),
+            starts,
             np.concatenate([stops, stops[long]]),
             np.concatenate([np.arange(len(lows)), long]),
-            np.full(len(lows) + len(long), float(self.unit)),
+            np.fmax(self.unit, distances / LONG),
             np.concatenate([ends, ends[long]]),
         )
 

@@ -18,9 +18,13 @@ def bump(side):
 
 
 def on_a_square(steepness):
-    """Return classes that are mirror images, with the boundary y = 0, and the chance of a miss."""
+    """Return classes that are mirror images, with the boundary y = 0, and the chance of a miss.
+
+    The factor in x leaves the law of y as it is, and keeps the problem in the plane.
+    """
     shapes = (sqrt(1 + exp(-steepness * (y - side) ** 2)) for side in (1, -1))
-    classes = [Piecewise((shape, (abs(x) < 1) & (abs(y) < 1)), (0, True)) for shape in shapes]
+    inside, tilt = (abs(x) < 1) & (abs(y) < 1), 1 + x * y / 4
+    classes = [Piecewise((shape * tilt, inside), (0, True)) for shape in shapes]
     with mpmath.workdps(30):
         below, above = (
             mpmath.quad(lambda t: mpmath.sqrt(1 + mpmath.exp(-steepness * (t - 1) ** 2)), ends)

@@ -23,6 +23,9 @@ MAX_STEEP_ENDS = 12  # more are the noise of a ragged tail, and are not worth a 
 LINES_WORTH_A_CALL, MIN_PARTS, MAX_PARTS = 128, 4, 64  # brackets are cut into so many parts at once
 GOOD_GUESS = 1 / 4  # of its bracket; a guess with a larger error is not used
 CLOSER = 1 / 40  # a guess is usually so much better than its error says
+# Where the scores tend to a tie in a heavy tail, an edge flickers. So many scales out it is placed
+# only to a share of its distance, and the quadrature sees to the faint corner that is left.
+FAR_OUT, FAR_SHARE = 1e4, 1e-4
 # Distances, in multiples of ``resolution``.
 LOCATED = 2.5  # the bracket of an edge is narrowed to this
 SAME_EDGE = 400
@@ -60,7 +63,12 @@ class Strips:
                 self._add(np.array([x]))
 
     def _margin(self, x: np.ndarray) -> np.ndarray:
-        return np.maximum(LOCATED * resolution(x, self.unit), self.tolerance)
+        margin = np.maximum(LOCATED * resolution(x, self.unit), self.tolerance)
+        integrand, scales = self.partition.integrand, self.partition.scales
+        if not (integrand.rule and integrand.ties_in_heavy_tails):
+            return margin
+        distances = np.abs(x[..., None] - scales.x_centres).min(axis=-1)
+        return margin + FAR_SHARE * distances * (distances > FAR_OUT * scales.x_scales.max())
 
     def _add(self, found: np.ndarray) -> None:
         for x in found:

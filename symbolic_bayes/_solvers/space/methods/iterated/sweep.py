@@ -64,8 +64,9 @@ class Sweep:
         self._sections = kind(self.partition, weights, quadrature)
         # A neck just outside a strip slows the convergence across it.
         noise = 2.0 ** (NOISY_BITS - max(quadrature.bits, JUDGED_IN_DOUBLES))
-        unit = self.scales.x_scales.max()
-        self._quadrature = replace(quadrature, unit=unit, is_cautious=True, noise=noise)
+        unit, centres = self.scales.x_scales.max(), self.scales.x_centres
+        core = centres.min(), centres.max()
+        self._quadrature = replace(quadrature, unit=unit, core=core, is_cautious=True, noise=noise)
         self._known: dict[bytes, np.ndarray] = {}  # the terms of each row of nodes so far
 
     def run(self) -> SweepResult:
