@@ -6,6 +6,8 @@ import sympy
 from sympy import N, Piecewise, Rational, exp, sqrt
 
 import symbolic_bayes as sb
+from symbolic_bayes._solvers.space.methods import choice
+from symbolic_bayes._solvers.space.methods.iterated.integral import IteratedIntegral
 from tests.oracles.digits import assert_digits
 
 x, y = sympy.symbols("x y")
@@ -18,13 +20,9 @@ def bump(side):
 
 
 def on_a_square(steepness):
-    """Return classes that are mirror images, with the boundary y = 0, and the chance of a miss.
-
-    The factor in x leaves the law of y as it is, and keeps the problem in the plane.
-    """
+    """Return classes that are mirror images, with the boundary y = 0, and the chance of a miss."""
     shapes = (sqrt(1 + exp(-steepness * (y - side) ** 2)) for side in (1, -1))
-    inside, tilt = (abs(x) < 1) & (abs(y) < 1), 1 + x * y / 4
-    classes = [Piecewise((shape * tilt, inside), (0, True)) for shape in shapes]
+    classes = [Piecewise((shape, (abs(x) < 1) & (abs(y) < 1)), (0, True)) for shape in shapes]
     with mpmath.workdps(30):
         below, above = (
             mpmath.quad(lambda t: mpmath.sqrt(1 + mpmath.exp(-steepness * (t - 1) ** 2)), ends)
@@ -41,7 +39,8 @@ def test_a_shared_factor_is_multiplied_out():
 
 
 @pytest.mark.parametrize("steepness", [12, 24, 40])
-def test_an_entry_shows_only_the_digits_that_ties_leave(steepness):
+def test_an_entry_shows_only_the_digits_that_ties_leave(steepness, monkeypatch):
+    monkeypatch.setattr(choice, "METHODS", (IteratedIntegral,))  # or x would be left out
     problem, wanted = on_a_square(steepness)
     assert_digits(problem.error_value(12), wanted, 11)
     try:

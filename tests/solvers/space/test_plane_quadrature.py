@@ -47,11 +47,33 @@ def test_lines_far_out_in_a_heavy_tail_keep_their_mass():
 
 
 @pytest.mark.slow
-def test_the_edge_of_a_support_is_no_tie():
-    rows = [
+def test_three_cauchy_laws_that_tie_far_out():
+    """The twin is sheared, which changes no probability."""
+    centres = [(0, -1), (2, -2), (0, 1)]
+    found, sheared = (
+        sb.Problem(
+            [(1 + (u - a) ** 2 + (v - b) ** 2) ** Rational(-3, 2) / (2 * pi) for a, b in centres]
+        ).error_value(15)
+        for u, v in ((x, y), (y, x + y))
+    )
+    assert abs(found / sheared - 1) < 1e-15
+
+
+AT_THE_EDGE = {
+    "an endless score is no tie": [
         [sb.Exponential(Rational(100, 87)), sb.Gamma(3.08, 1.06)],
         [sb.Gamma(5.42, 1.4), sb.Cauchy(-1.6, 0.49)],
-    ]
+    ],
+    "a boundary runs within 1e-14 of it": [
+        [sb.Normal(-1.1, 1.47), sb.Cauchy(1.36, 1.47)],
+        [sb.Cauchy(1.76, 1.76), sb.Beta(1.15, 2.65)],
+    ],
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rows", AT_THE_EDGE.values(), ids=AT_THE_EDGE)
+def test_a_reject_option_at_the_edge_of_a_support(rows):
     found, exchanged = (
         sb.Problem([sb.Independent(row[::order]) for row in rows], reject=0.3).error_value(15)
         for order in (1, -1)

@@ -27,13 +27,13 @@ class SampledCorrection:
     def __init__(self, integrand: Integrand, bits: int) -> None:
         self.integrand, self._allowed = integrand, 4.0**-bits
         self._draws = USUAL_ROUNDING**2 / self._allowed  # for a whole sum
-        self._total = 0.0  # the weighted sum of all the terms so far
-        self._variances = np.zeros(1 + len(integrand.densities))  # of shares of the sums
+        self._total = 0.0  # the weighted sum of all the terms so far, of which some are discarded
+        self._errors = np.zeros(1 + len(integrand.densities))  # standard errors
         self._start = 0.5  # of the systematic sample, which runs on from one call to the next
 
     def errors(self) -> np.ndarray:
-        """Return the relative error of the weighted sum, and then that of each class's mass."""
-        return STANDARD_ERRORS * np.sqrt(self._variances)
+        """Return the error of the weighted sum, and then that of each class's mass."""
+        return STANDARD_ERRORS * self._errors
 
     def masses(
         self,
@@ -71,7 +71,9 @@ class SampledCorrection:
             if not variances.max() > OVERSHOOT * due:
                 break
             self._draws *= min(variances.max() / due, MAX_GROWTH)
-        self._variances += variances
+        errors = np.sqrt(variances)
+        errors[0] *= self._total
+        self._errors = np.hypot(self._errors, errors)
         terms[:, rows, columns] = to_doubles(fine)
         return sums + np.stack([np.bincount(rows, row, len(sizes)) for row in changes])
 

@@ -62,7 +62,7 @@ class Sections(ABC):
         """Return segments, and for each its part of the weighted sum and then each class's mass."""
 
     def rounding(self) -> np.ndarray:
-        """Return the relative errors that ``integrate`` leaves out: of the total, and by class."""
+        """Return the errors that ``integrate`` leaves out: of the total, and by class."""
         return np.zeros(1 + len(self.weights))
 
     def _ends(self, pieces: Pieces) -> tuple[np.ndarray, np.ndarray]:

@@ -81,7 +81,7 @@ class Sweep:
         # The variance of a sample's sum is in proportion to the mass that it is drawn from.
         sampled = rounding[1:, None] * np.sqrt(np.abs(to_doubles(table)))
         table = with_errors(table, sampled + below_the_floor)
-        total = total[0] * arb(1, rounding[0]) + misplacement
+        total = total[0] + arb(0, rounding[0]) + misplacement
         is_small = not (self.arithmetic.in_balls or total > UNDERFLOW)
         may_underflow = is_small and self._has_weighted_mass()
         return SweepResult(total, table, wholes, misplacement, may_underflow, self.partition)

@@ -282,5 +282,7 @@ def polished(
     # At a jump the move is about one step, and the gap does not shrink.
     moved = arithmetic.middle(np.abs(places - start) / step)
     is_smooth = ~has_root | (np.abs(left) * 16 < np.abs(first))
-    is_better = (moved < SAFE_MOVE) | (is_smooth & (moved < LONGEST_MOVE))
+    # Within a step of a break curve the parabola is false, and even a short move may do harm.
+    is_nearer = np.abs(left) <= np.abs(first)
+    is_better = (is_nearer & (moved < SAFE_MOVE)) | (is_smooth & (moved < LONGEST_MOVE))
     return np.where(is_better & (found.places != 0), places, start)
