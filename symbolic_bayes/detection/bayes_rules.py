@@ -32,6 +32,7 @@ from .tracing import curve_through
 DRAWING_TOLERANCE = 1e-4  # in the area; the points are then good to about three decimals
 # The points for an area take some seconds. They are far quicker where the ratio has a known law.
 MAX_POINTS, MAX_QUICK_POINTS = 48, 160
+FLAT_MISS = 1e-9  # from so few misses on, the curve is taken as flat; its threshold may be vast
 TIE_DRAWS = 20_000  # a tie that none of them meets keeps a rounded threshold
 
 
@@ -85,14 +86,22 @@ def _whole_arc(spec: ProblemSpec) -> RocArc:
     return RocArc(Tangent(0.0, 1 - other, math.inf), Tangent(null, 1.0, -math.inf))
 
 
+def _tangent_at_size(spec: ProblemSpec, limit: Expr) -> Tangent:
+    """Return the point of the ROC at a false alarm. Its error counts for the area before it."""
+    size, middle = float(limit), tangent(spec, float(FIRST_LOG_LEVEL))
+    miss = 1 - middle.detection + middle.error
+    if middle.false_alarm < size and miss < FLAT_MISS:
+        return Tangent(size, 1.0, -math.inf, size * miss)
+    threshold, _, detection, *_ = readings(spec, Target(limit))
+    return Tangent(size, float(detection), float(threshold.log()), size * float(detection.rad()))
+
+
 def _area(spec: ProblemSpec, limit: Expr, most: int, bits: int) -> arb:
     """Enclose the area up to a false alarm, or say how many digits it has."""
     with precision(BASE_BITS):
         whole, size = _whole_arc(spec), float(limit)
         if size < whole.last.false_alarm:
-            threshold, _, detection, *_ = readings(spec, Target(limit))
-            end = Tangent(size, float(detection), float(threshold.log()))
-            whole = RocArc(whole.first, end._replace(error=size * float(detection.rad())))
+            whole = RocArc(whole.first, _tangent_at_size(spec, limit))
         arcs = refined(whole, partial(tangent, spec), 2.0 ** -min(bits + 1, CURVE_BITS), most)
         area = math.fsum(arc.area for arc in arcs) + (size - whole.last.false_alarm)
         in_points = max(arc.last.error for arc in arcs) + len(arcs) * EPSILON * area

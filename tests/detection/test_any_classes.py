@@ -163,3 +163,8 @@ def test_a_tie_has_its_exact_level():
 def test_a_test_has_its_own_rates_on_its_own_classes():
     confusion = BOXES.evaluate(detection.neyman_pearson(BOXES, 0.1)).confusion
     assert list(map(float, confusion)) == pytest.approx([0.9, 0.1, 0.55, 0.45])
+
+
+def test_a_partial_area_of_classes_that_are_far_apart():
+    far = sb.Problem([sb.Cauchy(0, 1), sb.Cauchy(1, 1)]).repeated(100_000)
+    assert float(detection.auc(far, max_false_alarm=0.1)) == pytest.approx(0.1)
