@@ -10,6 +10,7 @@ import symbolic_bayes as sb
 from symbolic_bayes._exact.cases.declared import possible_signs
 from symbolic_bayes._exact.quantities import from_expr
 from tests.oracles.digits import assert_digits
+from tests.oracles.symbolic_survey import unreached
 
 a, b = sympy.symbols("a b", positive=True)
 GRID = [Rational(value) for value in ("1/20", "1/2", "9/10", "1", "11/10", "3/2", "3", "20")]
@@ -31,6 +32,8 @@ GRID = [Rational(value) for value in ("1/20", "1/2", "9/10", "1", "11/10", "3/2"
         (a**2 - 2 * a * b + 2 * b**2 - 6 * b + 8, {-1, 0, 1}),
         (3 * sympy.beta(a, b) - sympy.beta(a + 1, b), {1}),
         (floor(a + b) - floor(a), {0, 1}),
+        (floor(a + 2 * b + Rational(3, 2)) + floor(Rational(1, 2) - a), {1}),
+        (floor(a + b) + floor(-a) + 1, {0, 1}),
         (floor(a + b + Rational(3, 2)) - floor(a), {1}),
     ],
     ids=str,
@@ -70,3 +73,14 @@ def test_the_cases_are_those_that_values_reach(classes, priors):
 def test_the_class_with_the_larger_prior_may_win_everywhere():
     problem = sb.Problem([sb.Exponential(1), sb.Exponential(a)], [0.75, 0.25])
     assert (0,) in {case.winners for case in problem.cases}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "classes",
+    [["Geometric(0.75)", "Geometric(0.05)"], ["Bernoulli(0.05)", "Bernoulli(0.85)"]],
+    ids=str,
+)
+def test_counts_with_rejection_list_only_cases_that_are_reached(classes):
+    problem = sb.Problem(classes, [a, 1 - a], reject=0.25)
+    assert not unreached(problem, {a: "probability"})

@@ -205,7 +205,9 @@ class SignAssumptions:
     def _with_radical(self, base: Expr) -> PossibleSigns | None:
         """a + b*sqrt(d) is judged by a, b and a**2 - b**2*d, so that no condition holds a root."""
         factors = {factor for term in Add.make_args(base) for factor in Mul.make_args(term)}
-        roots = [f for f in factors if _is_square_root(f) and f.base.is_Add and f.free_symbols]
+        roots = [f for f in factors if _is_square_root(f) and f.free_symbols]
+        if len(base.free_symbols) > 1 or base.has(sympy.Function):  # squares would only be longer
+            roots = [root for root in roots if root.base.is_Add]
         if len(roots) != 1 or not base.is_Add:
             return None
         (root,) = roots

@@ -6,15 +6,18 @@ so that the questions come to an end.
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
+from itertools import product
 
 import sympy
 from sympy import Add, Expr, Mul, S
 
 from ..identities import with_logarithms_split
 from ..tidying import factored, length, tidy
+from .linear import plain_logarithm
 from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs, of_sum, opposite
 
 MAX_LENGTH = 30  # operations; a bound of a longer sum is slow to judge, and seldom has one sign
+SMALL_FLOORS = 0, -1  # those of a boundary between the counts 0 and 1
 SignsOf = Callable[[Expr], Signs]
 
 
@@ -102,25 +105,37 @@ def _points_of_contact(u: Expr, slope: Expr, rest: Expr) -> list[Expr]:
 
 
 def _without_floors(total: Expr, signs_of: SignsOf) -> Signs:
-    """Judge floor(u) - floor(v) + k, for a whole k, by u - v + k, which is less than 1 away."""
-    added, taken, whole = [], [], S.Zero
-    for term in total.args:
-        if isinstance(term, sympy.floor):
-            added.append(term.args[0])
-        elif isinstance(-term, sympy.floor):
-            taken.append((-term).args[0])
-        else:
-            whole += term
-    if len(added) != 1 or len(taken) != 1 or not whole.is_Integer:
+    """Judge a whole number plus or minus two floors by the same sum without the rounding."""
+    whole, floors = total.as_coeff_add()
+    terms = [term.as_coeff_Mul() for term in floors]
+    are_floors = all(abs(side) == 1 and isinstance(part, sympy.floor) for side, part in terms)
+    if len(terms) != 2 or not (are_floors and whole.is_Integer):
         return ANY
-    near = added[0] - taken[0] + whole
+    for (_, part), value in product(terms, SMALL_FLOORS):
+        if signs_of(part - value) == ZERO:
+            return signs_of(total.xreplace({part: value}))
+    near = whole + _cancelled(Add(*(side * part.args[0] for side, part in terms)))
     signs = ANY
     for side in (1, -1):
-        if -side not in signs_of(near - side):
-            return frozenset({side})
-        if -side not in signs_of(near):
-            signs -= {-side}
+        # Each floor of this sign moves the total from ``near`` towards the other side, by under 1.
+        count = sum(own == side for own, _ in terms)
+        for least in (1, 0):
+            margin = signs_of(side * near - count - least + 1)
+            if -1 not in margin and (count or 0 not in margin):
+                if least:
+                    return frozenset({side})
+                signs -= {-side}
     return signs
+
+
+@lru_cache(maxsize=1024)
+def _cancelled(gap: Expr) -> Expr:
+    """Return the gap between two roots as a number, if the symbols in its logarithms cancel."""
+    logs = [log for log in gap.atoms(sympy.log) if log.free_symbols]
+    if len(logs) != 2:
+        return gap
+    short = factored(sympy.expand_log(gap.replace(sympy.log, plain_logarithm)))
+    return short if short.is_number else gap
 
 
 def _by_completing_a_square(total: Expr, signs_of: SignsOf) -> Signs:

@@ -47,13 +47,13 @@ def _unknown(monomial: Expr) -> int:
 def linear_form(expr: Expr) -> dict[Expr, int]:
     """Return the whole coefficient of each monomial in a positive multiple of an expression."""
     masks: dict[Expr, Expr] = {}
-    expanded = sympy.expand(masked(expr.replace(sympy.log, _plain_logarithm), masks))
+    expanded = sympy.expand(masked(expr.replace(sympy.log, plain_logarithm), masks))
     terms = [term.as_coeff_Mul() for term in Add.make_args(expanded)]
     scale = math.lcm(*(c.q for c, _ in terms))
     return {unmasked(monomial, masks): int(c * scale) for c, monomial in terms if c}
 
 
-def _plain_logarithm(z: Expr) -> Expr:
+def plain_logarithm(z: Expr) -> Expr:
     """Write log(c*u) and log(c/u) through one logarithm of u, so that they can be compared."""
     constant, rest = z.as_independent(*z.free_symbols, as_Add=False)
     if rest == 1 or not constant.is_positive:
