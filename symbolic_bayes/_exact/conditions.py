@@ -4,7 +4,9 @@ import sympy
 from sympy import Basic, Dummy, Expr, PoleError, S, Symbol
 from sympy.core.relational import Relational
 
+from .forms import substitute
 from .prints_as import unguarded
+from .taylor import ordinary_value
 
 STEP = Dummy(positive=True)  # tends to 0
 _CLOSED = {sympy.Lt: sympy.Le, sympy.Gt: sympy.Ge}
@@ -34,7 +36,7 @@ def eventually(condition: Basic, x: Symbol, point: Expr) -> Basic:
     decided = {}
     for relation in condition.atoms(Relational):
         if relation.has(x):
-            gap = unguarded(relation.lhs - relation.rhs).xreplace({x: point})
+            gap = substitute(relation.lhs - relation.rhs, {x: point})
             if (side := _sign_near_zero(gap)) is not None:
                 decided[relation] = relation.func(side, 0)
     return condition.xreplace(decided)
@@ -42,7 +44,7 @@ def eventually(condition: Basic, x: Symbol, point: Expr) -> Basic:
 
 def _sign_near_zero(expr: Expr) -> int | None:
     try:
-        leading = expr.as_leading_term(STEP)
+        leading = ordinary_value(expr, STEP) or unguarded(expr).as_leading_term(STEP)
     except (NotImplementedError, PoleError, ValueError):
         return None
     if leading.has(sympy.log(STEP)):
