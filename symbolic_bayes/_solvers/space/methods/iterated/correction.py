@@ -27,13 +27,18 @@ class SampledCorrection:
     def __init__(self, integrand: Integrand, bits: int) -> None:
         self.integrand, self._allowed = integrand, 4.0**-bits
         self._draws = USUAL_ROUNDING**2 / self._allowed  # for a whole sum
-        self._total = 0.0  # the weighted sum of all the terms so far, of which some are discarded
+        # The size of the weighted sum: from finished integrals, or until then from all terms.
+        self._finished, self._running = 0.0, 0.0
         self._errors = np.zeros(1 + len(integrand.densities))  # standard errors
         self._start = 0.5  # of the systematic sample, which runs on from one call to the next
 
     def errors(self) -> np.ndarray:
         """Return the error of the weighted sum, and then that of each class's mass."""
         return STANDARD_ERRORS * self._errors
+
+    def note(self, total: float) -> None:
+        """Learn the weighted sum over some finished lines. Terms overstate it, as trials repeat."""
+        self._finished = max(self._finished, total)
 
     def masses(
         self,
@@ -52,8 +57,9 @@ class SampledCorrection:
         sums = DoubleDouble.of(
             pairs.total(pairs.of_doubles(terms), rough, partial(np.sum, axis=-1))
         )
-        self._total += float((rough[..., 0] * weights).sum(axis=0) @ line_weights)
-        in_total = weights / self._total if self._total else weights
+        self._running += float((rough[..., 0] * weights).sum(axis=0) @ line_weights)
+        total = self._finished or self._running
+        in_total = weights / total if total else weights
         sizes = np.maximum(np.einsum("cr,crn->rn", in_total, terms), terms.max(axis=0))
         sizes = np.nan_to_num(sizes * line_weights[:, None], copy=False)
         while True:
@@ -72,7 +78,7 @@ class SampledCorrection:
                 break
             self._draws *= min(variances.max() / due, MAX_GROWTH)
         errors = np.sqrt(variances)
-        errors[0] *= self._total
+        errors[0] *= total
         self._errors = np.hypot(self._errors, errors)
         terms[:, rows, columns] = to_doubles(fine)
         return sums + np.stack([np.bincount(rows, row, len(sizes)) for row in changes])

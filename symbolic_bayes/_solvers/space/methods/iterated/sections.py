@@ -103,8 +103,10 @@ class NumericalSections(Sections):
         sums = integrate(
             segments.lows, segments.highs, weights=weights, least_sizes=self._least_sizes
         )
-        sizes = rough(rough(weights) @ rough(sums.values) * LEAST_SHARE)
-        self._least_sizes = np.maximum(self._least_sizes, sizes)
+        sizes = rough(weights) @ rough(sums.values)
+        self._least_sizes = np.maximum(self._least_sizes, rough(sizes * LEAST_SHARE))
+        if self._correction:
+            self._correction.note(sizes[0])
         if self.misplaced.sum() > TOO_COARSE:
             raise GridTooCoarse
         return segments, sums

@@ -73,7 +73,7 @@ class Strips:
     def _add(self, found: np.ndarray) -> None:
         for x in found:
             nearest = np.abs(self.edges - x).min(initial=np.inf)
-            if not nearest < SAME_EDGE * resolution(x, self.unit) + 2 * self.tolerance:
+            if not nearest < SAME_EDGE * resolution(x, self.unit) + 2 * self._margin(x):
                 self.edges = np.sort(np.append(self.edges, x))
         self._check_count(len(self.edges))
 
