@@ -16,6 +16,8 @@ from .constants import is_unreal
 from .internals import Node, imported_name, subs_within, unchecked, unchecked_union
 from .prints_as import PrintsAs
 
+_STOPS_A_LIMIT = S.NaN, S.Infinity, S.NegativeInfinity, S.ComplexInfinity
+
 
 class Origin(Protocol):
     """The problem that a result came from. See ``_solvers/degenerate.py``."""
@@ -157,6 +159,12 @@ class Piecewise(PrintsAs, HasOrigin, PrintsAsCode, sympy.Piecewise):
                 cases.insert(-1, (S.NaN, edge))
         return Piecewise(*cases, evaluate=False)
 
+    def has(self, *patterns: object) -> bool:
+        """Hide a case of NaN from ``limit``, which gives up on a formula with any of these."""
+        if patterns == _STOPS_A_LIMIT:
+            return any(value.has(*patterns) for value, _ in self.args if value is not S.NaN)
+        return Basic.has(self, *patterns)
+
     def _eval_is_meromorphic(self, x: Symbol, point: Expr) -> None:
         """Say nothing, where SymPy would try to solve the conditions."""
 
@@ -165,7 +173,7 @@ class Piecewise(PrintsAs, HasOrigin, PrintsAsCode, sympy.Piecewise):
         for value, condition in self.args:
             holds = eventually(condition, x, point)
             if holds is S.true:
-                return value
+                return StableResult(value)
             if holds is not S.false:
                 raise NotImplementedError(
                     f"which case holds depends on {holds}; give the other symbols values first"

@@ -55,10 +55,16 @@ class StandIn(PrintsAs, PrintsAsCode):
         return f"({printer._print(self.plain())})"
 
     def _eval_nseries(self, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
-        return self.plain()._eval_nseries(x, n, logx, cdir)
+        from .taylor import taylor_series  # few results are ever expanded
+
+        series = taylor_series(self, x, n)
+        return self.plain()._eval_nseries(x, n, logx, cdir) if series is None else series
 
     def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
-        return self.plain().as_leading_term(x, logx=logx, cdir=cdir)
+        from .taylor import ordinary_value
+
+        value = ordinary_value(self, x)
+        return self.plain().as_leading_term(x, logx=logx, cdir=cdir) if value is None else value
 
     def _eval_rewrite(self: Expr, rule: object, args: list[Expr], **hints: object) -> Expr:
         rebuilt = self.func(*args)
