@@ -109,3 +109,17 @@ def test_a_sample_in_pairs_removes_the_bias_of_doubles(shape):
 )
 def test_positive_quadratics_are_no_break_curves(formula, expected):
     assert is_positive(formula) == expected
+
+
+@pytest.mark.slow
+def test_strips_that_crowd_beside_a_cusp():
+    rows = [
+        [sb.Normal(0.24, 1.76), sb.Normal(-1.83, 2.35)],
+        [sb.Uniform(1.23, 5.4), sb.Gamma(5.04, 0.6)],
+        [sb.Beta(1.18, 2.43), sb.Weibull(1.44, 1.21)],
+    ]
+    found, exchanged = (
+        sb.Problem([sb.Independent(row[::order]) for row in rows]).error_value(15)
+        for order in (1, -1)
+    )
+    assert abs(found / exchanged - 1) < 1e-15

@@ -144,7 +144,7 @@ class Sweep:
 
         A break at 0 has no rounding, and may hold a pole, so lines may come as near as they like.
         """
-        margin = np.minimum(CLEAR_OF_AN_EDGE * resolution(x, self.scales.x_unit), (high - low) / 2)
+        margin = np.minimum(CLEAR_OF_AN_EDGE * resolution(x, self.strips.unit), (high - low) / 2)
         is_exact = 0 in self.strips.breaks
         least = np.where(is_exact & (low == 0), low, low + margin)
         most = np.where(is_exact & (high == 0), high, high - margin)
