@@ -25,6 +25,7 @@ from ...distributions.univariate import Univariate
 from ..spec import ProblemSpec
 from .envelope import Envelope, Segment, curve
 from .rejection import RejectEnvelope, has_reject_band
+from .succession import SuccessionEnvelope
 
 FEW_DECISIONS = 3  # a derivation tells every comparison among so many
 
@@ -53,7 +54,7 @@ class Partition:
         decision_count = len(spec.decisions)
         # With symbols, the tests that spare a comparison would themselves split cases.
         self._prunes = decision_count > FEW_DECISIONS and not spec.free_symbols
-        kind = RejectEnvelope if has_reject_band(spec) else Envelope
+        kind = RejectEnvelope if has_reject_band(spec) else self._envelope_of(decision_count)
         self.envelope = kind(self._scores(), self.discrete, depth, self._prunes)
         self._probabilities: dict[tuple[int, int], Value] = {}
         self.unsearched = self.envelope.unsearched
@@ -71,6 +72,10 @@ class Partition:
             self.edges.append(end)
         first, last = self.decision_indices[0], self.decision_indices[-1]
         self.span = slice(int(first is None), len(self.decision_indices) - (last is None))
+
+    def _envelope_of(self, count: int) -> type[Envelope]:
+        """Return the way to find the top of so many curves."""
+        return SuccessionEnvelope if count > 2 and self.spec.free_symbols else Envelope
 
     def _scores(self) -> list[list[Segment]]:
         """Return for each decision a curve that is highest where it has the least risk."""
@@ -99,7 +104,7 @@ class Partition:
         if self.spec.costs.is_plain:
             return self.envelope.cells
         curves = [curve(index, terms) for index, terms in enumerate(self.weighted)]
-        return Envelope(curves, self.discrete, self.depth, self._prunes).cells
+        return self._envelope_of(len(curves))(curves, self.discrete, self.depth, self._prunes).cells
 
     @property
     def boundaries(self) -> list[Value]:
