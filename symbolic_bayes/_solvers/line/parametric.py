@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from operator import attrgetter, mul
+from operator import attrgetter
 from typing import NoReturn
 
 import sympy
@@ -14,17 +14,15 @@ from ..._exact.cases.polishing import polished
 from ..._exact.cases.splitting import CaseSplit, CaseSymbols, ImpossibleCase
 from ..._exact.containers import Points, stable
 from ..._exact.naming import numbered, unused_stem
-from ..._exact.quantities import from_expr, less, no_closed_form, to_expr
+from ..._exact.quantities import no_closed_form, to_expr
 from ..._exact.stand_ins import with_stand_ins
 from ..._numerics.caching import cached_property
-from ...distributions.categorical import Categorical
-from ...distributions.discrete import Bernoulli
 from ...errors import NoClosedForm
-from ..cases import split_spec
 from ..parametric import ParametricSolution, Result
 from ..solution import OnTheLine
 from ..spec import ProblemSpec
 from .partition import Partition
+from .probability_tables import sum_of_choices, sum_of_minima
 from .rendering import boundaries_of
 from .solution import Case, LineSolution, case_of
 
@@ -93,12 +91,12 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
 
     @cached_property
     def error(self) -> Expr:
-        summed = _sum_of_minima(self.spec) if self.spec.costs.is_plain else None
+        summed = (sum_of_minima if self.spec.costs.is_plain else sum_of_choices)(self.spec)
         return self.formula(attrgetter("error")) if summed is None else summed
 
     @cached_property
     def risk(self) -> Expr:
-        summed = _sum_of_minima(self.spec)
+        summed = sum_of_minima(self.spec)
         return self.formula(attrgetter("risk")) if summed is None else summed
 
     @cached_property
@@ -140,43 +138,3 @@ def _breaks_total_mass(partition: Partition) -> bool:
     crossings = partition.envelope.crossings
     are_different = not partition.discrete and any(any(one.table.signs) for one in crossings)
     return 1 not in lead and (are_different or 0 not in lead)
-
-
-def _sum_of_minima(spec: ProblemSpec) -> Expr | None:
-    """Return the risk of tables of probabilities, as the sum of the least cost at each value.
-
-    Written by cases, it would have several for each value. None for any other problem.
-    """
-    tables = [law.probabilities for law in spec.classes if isinstance(law, Bernoulli | Categorical)]
-    if len(tables) != len(spec.classes):
-        return None
-    rows = (map(to_expr, spec.costs.row(truth, len(tables))) for truth in range(len(tables)))
-    decisions = list(zip(*rows))
-    minima = []
-    for value in dict.fromkeys(value for table in tables for value in table):
-        weighted = [to_expr(q) * table.get(value, 0) for q, table in zip(spec.priors, tables)]
-        costs = [sympy.Add(*map(mul, losses, weighted)) for losses in decisions]
-        minima.append(_least(spec, costs))
-
-    def with_known_signs(case: ProblemSpec, scope: CaseSymbols) -> Expr:
-        return scope.restored(polished(sympy.Add(*minima).xreplace(scope.values)))
-
-    return split_spec(spec, with_known_signs)
-
-
-def _least(spec: ProblemSpec, costs: list[Expr]) -> Expr:
-    """Return the Min of some costs, less those that the assumptions show to be no lower."""
-    if 0 in costs and spec.costs.loss is None:
-        return sympy.S.Zero
-
-    def job(case: ProblemSpec, scope: CaseSymbols) -> Expr:
-        values = [from_expr(cost.xreplace(scope.values)) for cost in costs]
-        best = 0
-        for index, value in enumerate(values):
-            if less(value, values[best]):
-                best = index
-        return costs[best]
-
-    if not spec.assumptions:
-        return sympy.Min(*costs)
-    return sympy.Min(*(cost for cost, _ in leaves(split_spec(spec, job))))
