@@ -21,12 +21,12 @@ def joined_logarithms(terms: Iterable[tuple[Expr, Expr]]) -> list[Expr]:
         side = -1 if coefficient.could_extract_minus_sign() else 1
         insides[side * coefficient] = insides.get(side * coefficient, S.One) * argument**side
     return [
-        -c * _log(1 / inside) if sympy.numer(inside) == 1 else c * _log(inside)
+        -c * quick_log(1 / inside) if sympy.numer(inside) == 1 else c * quick_log(inside)
         for c, inside in insides.items()
     ]
 
 
-def _log(z: Expr) -> Expr:
+def quick_log(z: Expr) -> Expr:
     """Return log(z), sooner where SymPy would study z only to leave it as it is."""
     stays = (z.is_Rational and z.p > 1) or ((z.is_Mul or z.is_Add) and not z.is_number)
     return unevaluated(sympy.log, z) if stays else sympy.log(z)

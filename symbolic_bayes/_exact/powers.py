@@ -8,6 +8,8 @@ import sympy
 from sympy import Add, Expr, Mul, S
 
 from .forms import beta_in_gammas, exponential, logarithm, power
+from .logarithms import quick_log
+from .special import Tail
 from .tidying import compact, length, shortest, tidy
 
 MAX_SHIFT = 8  # gamma(z + n) is written through gamma(z) up to this n
@@ -29,7 +31,7 @@ def log_of_product(product: Expr) -> Expr:
     if product.has(sympy.gamma, sympy.beta):  # SymPy does not see what cancels within these
         product = shortest(product, _in_unshifted_gammas(product))
     exponent, powers = _gathered(shortest(product, _factored_in_exponentials(product)))
-    return exponent + Add(*(count * sympy.log(base) for base, count in powers.items()))
+    return exponent + Add(*(count * quick_log(base) for base, count in powers.items()))
 
 
 @lru_cache(maxsize=4096)
@@ -154,6 +156,8 @@ def _factored_in_exponentials(expr: Expr) -> Expr:
 @lru_cache(maxsize=1024)
 def factored_in_roots(expr: Expr) -> Expr:
     """Factor a fraction with a sum in its denominator, seeing that a is the square of sqrt(a)."""
+    if expr.has(Tail):  # its arguments are factored by themselves
+        return expr
     powers = expr.atoms(sympy.Pow)
     rooted = {part.base for part in powers if abs(part.exp) == S.Half and _is_short(part.base)}
     divisors = (part.base for part in powers if part.exp.is_negative)

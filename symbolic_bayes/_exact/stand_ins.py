@@ -106,7 +106,7 @@ class StepFunction(StandIn):
 
     @classmethod
     def eval(cls: type[Expr], z: Expr) -> Expr | None:
-        if is_unreal(z):
+        if z.has(S.NaN, S.ComplexInfinity) or (z.is_number and is_unreal(z)):
             return S.NaN
         if z.is_number and not z.is_infinite:
             with precision(BASE_BITS):

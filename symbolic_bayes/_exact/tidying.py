@@ -1,6 +1,7 @@
 """Shorten formulas in symbols with a few cheap steps; ``simplify`` is too slow and too bold."""
 
 from functools import lru_cache
+from typing import TypeVar
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, S
@@ -9,12 +10,14 @@ from sympy.polys.rings import PolyRing
 from .._numerics import arb, ball_function, enclose, fmpq_mpoly_ctx, precision
 from .._numerics.enclosure import can_enclose
 from .forms import square_root
-from .logarithms import joined_logarithms
+from .logarithms import joined_logarithms, quick_log
 
 MAX_MULTIPLIED_OUT = 60  # operations
 MAX_POWER = 32  # a higher power is not multiplied out
 MAX_MASKS = 12  # a formula with more functions in it is slow to expand, and gains little
 TRIAL_BITS = 80
+
+Formula = TypeVar("Formula", bound=Basic)
 
 
 def _is_opaque(expr: Expr) -> bool:
@@ -45,6 +48,20 @@ def _is_masked(expr: Expr) -> bool:
 def unmasked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
     """Undo ``masked``."""
     return expr.xreplace({symbol: part for part, symbol in masks.items()})
+
+
+@lru_cache(maxsize=1 << 14)
+def replaced(expr: Formula, pairs: frozenset[tuple[Expr, Expr]]) -> Formula:
+    """Do what ``xreplace`` does, but only once for a part that many cases share."""
+    for old, new in pairs:
+        if expr == old:
+            return new
+    parts = tuple(replaced(part, pairs) for part in expr.args)
+    return expr if parts == expr.args else _rebuilt(expr, parts)
+
+
+def _rebuilt(expr: Basic, parts: tuple[Basic, ...]) -> Basic:
+    return quick_log(*parts) if type(expr) is sympy.log else expr.func(*parts)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -176,7 +193,7 @@ def _without_fractional_sums(expr: Basic) -> Basic:
     """Write each product like q/(2*(1/2 - q/2)) as q/(1 - q)."""
     parts = tuple(map(_without_fractional_sums, expr.args))
     if parts != expr.args:
-        expr = expr.func(*parts)
+        expr = _rebuilt(expr, parts)
     bases = (factor.as_base_exp()[0] for factor in expr.args) if expr.is_Mul else ()
     if any(base.is_Add and base.primitive()[0] != 1 for base in bases):
         return Mul(*expr.as_content_primitive())

@@ -11,9 +11,10 @@ from sympy import Add, Expr, Mul, S
 from ..._numerics.caching import cached_property
 from ..forms import Exp
 from ..identities import with_logarithms_split
+from ..logarithms import quick_log
 from ..powers import is_symbolic_power
 from ..quantities import from_expr, sign
-from ..tidying import factored, shortest, tidy
+from ..tidying import factored, replaced, shortest, tidy
 from .bounds import signs_by_bounds
 from .linear import Row, allowed, bounds_of, linear_form, rows_of
 from .samples import Samples, samples_within, signs_at
@@ -273,7 +274,7 @@ class SignAssumptions:
 
     def _with_logarithms_spread(self, expr: Expr) -> Expr:
         spread = ((part, self._logarithm(part.args[0])) for part in _logarithms_of_products(expr))
-        return _replaced(expr, frozenset(spread))
+        return replaced(expr, frozenset(spread))
 
     def _logarithm(self, product: Expr) -> Expr:
         """Return log|product| as a sum over its factors, none of which is 0."""
@@ -283,7 +284,7 @@ class SignAssumptions:
             if exponent != 1 and not factor.is_Rational:
                 logs.append(exponent * self._logarithm(base))
             elif len(signs := self.signs_of(factor) - ZERO) == 1:
-                logs.append(sympy.log(min(signs) * factor))
+                logs.append(quick_log(min(signs) * factor))
             else:
                 logs.append(sympy.log(factor**2) / 2)
         return Add(*logs)
@@ -292,11 +293,6 @@ class SignAssumptions:
 @lru_cache(maxsize=4096)
 def _logarithms_of_products(expr: Expr) -> list[Expr]:
     return [part for part in expr.atoms(sympy.log) if part.args[0].is_Mul and part.free_symbols]
-
-
-@lru_cache(maxsize=4096)
-def _replaced(expr: Expr, pairs: frozenset[tuple[Expr, Expr]]) -> Expr:
-    return expr.xreplace(dict(pairs))
 
 
 def _regrouped(product: Expr) -> Expr:

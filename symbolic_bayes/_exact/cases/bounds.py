@@ -111,10 +111,11 @@ def _without_floors(total: Expr, signs_of: SignsOf) -> Signs:
     are_floors = all(abs(side) == 1 and isinstance(part, sympy.floor) for side, part in terms)
     if len(terms) != 2 or not (are_floors and whole.is_Integer):
         return ANY
-    for (_, part), value in product(terms, SMALL_FLOORS):
-        if signs_of(part - value) == ZERO:
-            return signs_of(total.xreplace({part: value}))
     near = whole + _cancelled(Add(*(side * part.args[0] for side, part in terms)))
+    if near.is_number:  # the roots move together, so that one of them may fix the other
+        for (_, part), value in product(terms, SMALL_FLOORS):
+            if signs_of(part - value) == ZERO:
+                return signs_of(total.xreplace({part: value}))
     signs = ANY
     for side in (1, -1):
         # Each floor of this sign moves the total from ``near`` towards the other side, by under 1.

@@ -5,11 +5,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from operator import attrgetter, neg
 from typing import NamedTuple
 
 import sympy
 from sympy import Add, Expr, S
 
+from ..logarithms import quick_log
 from ..tidying import masked, unmasked
 from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs, as_declared
 
@@ -53,6 +55,7 @@ def linear_form(expr: Expr) -> dict[Expr, int]:
     return {unmasked(monomial, masks): int(c * scale) for c, monomial in terms if c}
 
 
+@lru_cache(maxsize=1024)
 def plain_logarithm(z: Expr) -> Expr:
     """Write log(c*u) and log(c/u) through one logarithm of u, so that they can be compared."""
     constant, rest = z.as_independent(*z.free_symbols, as_Add=False)
@@ -60,8 +63,8 @@ def plain_logarithm(z: Expr) -> Expr:
         constant, rest = S.One, z
     is_ratio = rest.is_Mul or (rest.is_Pow and rest.exp == -1)
     if is_ratio and str(1 / rest) < str(rest):
-        return sympy.log(constant) - sympy.log(1 / rest)
-    return sympy.log(constant) + sympy.log(rest)
+        return sympy.log(constant) - quick_log(1 / rest)
+    return sympy.log(constant) + quick_log(rest)
 
 
 @lru_cache(maxsize=4096)
@@ -95,13 +98,15 @@ def _is_feasible(rows: Iterable[Row]) -> bool:
     left = {*rows, Row.of({_unknown(S.One): 1}, is_strict=True)}
     contradiction = Row.of({}, is_strict=True)
     while len(left) <= MAX_ROWS and contradiction not in left:
-        counts = Counter(itertools.chain.from_iterable(row.unknowns for row in left))
-        if not counts:
+        unknowns = list(map(attrgetter("unknowns"), left))
+        present = frozenset[int]().union(*unknowns)
+        if not present:
             break
-        one_sided = {unknown for unknown in counts if -unknown not in counts}
+        one_sided = present.difference(map(neg, present))
         if one_sided:  # their rows can always be met
-            left = {row for row in left if one_sided.isdisjoint(row.unknowns)}
+            left = set(itertools.compress(left, map(one_sided.isdisjoint, unknowns)))
             continue
+        counts = Counter(itertools.chain.from_iterable(unknowns))
         unknown = min(counts, key=lambda k: (counts[k] * counts[-k], k))
         above, below = ([row for row in left if k in row.unknowns] for k in (unknown, -unknown))
         left = left.difference(above, below)

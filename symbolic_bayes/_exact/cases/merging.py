@@ -12,7 +12,7 @@ from ..cancellation_safe import CancellationSafe
 from ..containers import ByCase, Piecewise, stable
 from ..special import Tail
 from ..stand_ins import ConditionSide, RealAbs, with_stand_ins
-from ..tidying import factored, may_be_equal, tidy
+from ..tidying import factored, may_be_equal, replaced, tidy
 from .linear import follows
 from .polishing import polished
 from .signs import ANY, NEGATIVE, POSITIVE, RELATIONS, ZERO, Signs, opposite
@@ -20,6 +20,7 @@ from .splitting import CaseSplit, solve_linear
 
 Result = TypeVar("Result")
 Other = TypeVar("Other")
+_SIZE = sympy.Dummy(positive=True)  # stands for the absolute value of a question
 
 
 def mapped(tree: Result | CaseSplit, function: Callable[[Result], Other]) -> Other | CaseSplit:
@@ -128,18 +129,19 @@ def _one_formula(question: Expr, above: Expr | CaseSplit, below: Expr | CaseSpli
             if (slope := factored((u - v) / question)).is_number and slope != 0:
                 extreme = sympy.Max if slope > 0 else sympy.Min
                 return tidy(above / u) * extreme(polished(u), polished(v), evaluate=False)
-    size = sympy.Dummy(positive=True)
-    if not (solved := solve_linear(question - size, avoid=size)):
+    if len(above.atoms(Tail)) != len(below.atoms(Tail)):
+        return None
+    if not (solved := solve_linear(question - _SIZE, avoid=_SIZE)):
         return None
     symbol, value = solved
-    rising = above.xreplace({symbol: value})
-    falling = below.xreplace({symbol: value.xreplace({size: -size})})
+    rising = replaced(above, frozenset({(symbol, value)}))
+    falling = replaced(below, frozenset({(symbol, value.xreplace({_SIZE: -_SIZE}))}))
     if not may_be_equal(rising, falling):
         return None
     rising = polished(rising)
     if _canonical(rising) != _canonical(polished(falling)):
         return None
-    return rising.xreplace({size: RealAbs(question)})
+    return rising.xreplace({_SIZE: RealAbs(question)})
 
 
 @lru_cache(maxsize=4096)

@@ -240,8 +240,8 @@ def _cost(expr: Expr) -> int:
 
 def _is_nested(expr: Expr) -> bool:
     """Whether a sum in a denominator has denominators of its own."""
-    divisors = (part.base for part in expr.atoms(sympy.Pow) if part.exp.is_negative)
-    terms = (term for divisor in divisors if divisor.is_Add for term in divisor.args)
+    powers = (part for part in expr.atoms(sympy.Pow) if part.base.is_Add)
+    terms = (term for part in powers if part.exp.as_coeff_Mul()[0] < 0 for term in part.base.args)
     return any(sympy.denom(term).free_symbols for term in terms if not term.has(sympy.exp))
 
 

@@ -1,9 +1,11 @@
 """Run a job on symbolic parameters, and again for each answer to a sign that it cannot prove."""
 
+from collections import deque
 from collections.abc import Callable, Container, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import sympy
 from sympy import Basic, Dummy, Expr, Symbol
@@ -14,7 +16,7 @@ from ..._numerics.progress import Progress
 from ...errors import InvalidInput
 from ..forms import substitute
 from ..quantities import BASE_BITS, ORACLE, no_closed_form, setting
-from ..tidying import factored, length
+from ..tidying import factored, length, replaced
 from .assumptions import ASSUMED, NO_FACTS, SignAssumptions
 from .bisection import is_contradictory
 from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs, is_sum_of_squares
@@ -59,6 +61,8 @@ class CaseSymbols:
 
     def restored(self, expr: Formula) -> Formula:
         """Return an expression in the user's own symbols."""
+        if isinstance(expr, Expr) and not expr.is_Matrix:
+            return replaced(expr, frozenset(self.back.items()))
         return expr.xreplace(self.back)
 
     def replacing(self, symbol: Symbol, value: Expr) -> "CaseSymbols":
@@ -95,12 +99,17 @@ def solve_linear(
 
     The last such symbol by name is taken, and one with a number for its slope before any other.
     """
-    symbols = sorted(expr.free_symbols - {avoid}, key=lambda one: one.name, reverse=True)
-    slopes = {symbol: expr.diff(symbol) for symbol in symbols if expr.is_polynomial(symbol)}
-    for symbol, slope in sorted(slopes.items(), key=lambda pair: not pair[1].is_number):
+    for symbol, slope in _slopes(expr, avoid):
         if slope.is_number or (known and not slope.has(symbol) and 0 not in known.signs_of(slope)):
             return symbol, factored(-expr.xreplace({symbol: 0}) / slope)
     return None
+
+
+@lru_cache(maxsize=1024)
+def _slopes(expr: Expr, avoid: Symbol | None) -> list[tuple[Symbol, Expr]]:
+    symbols = sorted(expr.free_symbols - {avoid}, key=lambda one: one.name, reverse=True)
+    slopes = [(symbol, expr.diff(symbol)) for symbol in symbols if expr.is_polynomial(symbol)]
+    return sorted(slopes, key=lambda pair: not pair[1].is_number)
 
 
 class CaseSplit(NamedTuple):
@@ -164,41 +173,63 @@ def split_further(
     return found
 
 
+@dataclass
+class _Node:
+    """A case that waits to be run: a scope, and perhaps an answer that is still to be added."""
+
+    scope: CaseSymbols
+    answer: Fact | None = None
+    outcome: object = None  # the job's result, a split into further nodes, or None if it is empty
+
+
 class _Explorer(Generic[Result]):
-    """Walks the tree of cases, depth first. It gives None where no valid values lie."""
+    """Walks the tree of cases level by level, so that too many of them show before most are run."""
 
     def __init__(self, job: Callable[[CaseSymbols], Result], bar: Progress) -> None:
         self.job, self.bar = job, bar
         self.work, self.refusal = 0, InvalidInput(NO_VALID_VALUES)
+        self.waiting: deque[_Node] = deque()
 
-    def explore(self, node: CaseSymbols | CaseSplit) -> Result | CaseSplit | None:
-        if isinstance(node, CaseSplit):
-            return _joined(node.question, [(s, self.explore(part)) for s, part in node.branches])
-        self.bar.advance()
+    def explore(self, scopes: CaseSymbols | CaseSplit) -> Result | CaseSplit | None:
+        """Return the tree of results, or None if no valid values lie in it."""
+        tree = self._queued(scopes)
+        while self.waiting:
+            node = self.waiting.popleft()
+            self.bar.advance()
+            with suppress(ImpossibleCase):
+                scope = _answered(node.scope, *node.answer) if node.answer else node.scope
+                node.outcome = self._run(scope)
+        return self._collected(tree)
+
+    def _queued(self, scopes: CaseSymbols | CaseSplit, answer: Fact | None = None) -> object:
+        if isinstance(scopes, CaseSplit):
+            branches = [(signs, self._queued(part)) for signs, part in scopes.branches]
+            return CaseSplit(scopes.question, branches)
+        self.waiting.append(_Node(scopes, answer))
+        return self.waiting[-1]
+
+    def _run(self, scope: CaseSymbols) -> Result | CaseSplit | None:
         try:
-            with setting(ASSUMED, node.assumed), setting(ORACLE, partial(_answer, node.known)):
-                return self.job(node)
-        except ImpossibleCase:
-            return None
+            with setting(ASSUMED, scope.assumed), setting(ORACLE, partial(_answer, scope.known)):
+                return self.job(scope)
         except InvalidInput as error:
             self.refusal = error
             return None
         except _Fork as fork:
             question, answers = fork.question, fork.answers
-        branches = [(signs, self._explore_answer(node, question, signs)) for signs in answers]
-        return _joined(node.restored(question), branches)
-
-    def _explore_answer(
-        self, scope: CaseSymbols, question: Expr, signs: Signs
-    ) -> Result | CaseSplit | None:
-        self.work += RUN_WORK + length(question) + sum(length(expr) for expr, _ in scope.facts)
+        size = length(question) + sum(length(expr) for expr, _ in scope.facts)
+        self.work += len(answers) * (RUN_WORK + size)
         if self.work > MAX_WORK:
             raise no_closed_form(set(scope.values), "there are too many cases for one formula")
-        try:
-            narrower = _answered(scope, question, signs)
-        except ImpossibleCase:
-            return None
-        return self.explore(narrower)
+        branches = [(signs, self._queued(scope, (question, signs))) for signs in answers]
+        return CaseSplit(scope.restored(question), branches)
+
+    def _collected(self, tree: object) -> Result | CaseSplit | None:
+        if isinstance(tree, _Node):
+            return self._collected(tree.outcome)
+        if isinstance(tree, CaseSplit):
+            return _joined(tree.question, [(s, self._collected(part)) for s, part in tree.branches])
+        return cast(Result | None, tree)
 
 
 def _joined(
