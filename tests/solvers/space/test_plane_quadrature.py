@@ -64,6 +64,10 @@ AT_THE_EDGE = {
         [sb.Exponential(Rational(100, 87)), sb.Gamma(3.08, 1.06)],
         [sb.Gamma(5.42, 1.4), sb.Cauchy(-1.6, 0.49)],
     ],
+    "there is no tie where no class is": [
+        [sb.Uniform(-0.54, 5.49), sb.Mixture([sb.Normal(-1.02, 2.24), sb.Normal(1.02, 0.448)])],
+        [sb.Logistic(1.17, 1.56), sb.Gamma(4.84, 0.88)],
+    ],
     "a boundary runs within 1e-14 of it": [
         [sb.Normal(-1.1, 1.47), sb.Cauchy(1.36, 1.47)],
         [sb.Cauchy(1.76, 1.76), sb.Beta(1.15, 2.65)],

@@ -36,6 +36,8 @@ def hidden_masses(partition: LinePartition, magnified: bool, in_doubles: bool) -
     y = _thinned(np.sort(partition.scales.along(x, partition.y_steps), axis=1))
     x = x[:, None]
     scores = integrand.magnified_scores(x, y) if magnified else integrand.scores(x, y)
+    logs = integrand.logs(x, y)
+    scores = np.where(logs.max(axis=0) > -np.inf, scores, -np.inf)  # no tie where no class is
     rounding = resolution(scores.max(axis=0), 1)
     if magnified and integrand.is_typed:
         rounding *= TYPED_ROUNDING
@@ -56,7 +58,7 @@ def hidden_masses(partition: LinePartition, magnified: bool, in_doubles: bool) -
         return hidden
 
     areas = np.diff(x, axis=0) * np.diff(y[:-1], axis=1)
-    masses = np.exp(integrand.logs(x, y))[:, :-1, :-1] * areas
+    masses = np.exp(logs)[:, :-1, :-1] * areas
     shares = np.fmin(noise / gaps, 1)  # of a cell, on which the gap is within rounding of 0
     pieces = _pieces(partition, x, y)
     rivals, *cells = np.nonzero(is_rival)
