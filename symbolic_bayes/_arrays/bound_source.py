@@ -18,11 +18,10 @@ from .._numerics import EPSILON
 from . import inexact
 from .error_terms import ErrorTerms, total
 from .plain_source import CALLS, TAILS, PlainSource
-from .rounding import compares_decimals
+from .rounding import compares_decimals, error_of_call
 from .tape import TapeStep
 
 ELEMENTARY = inexact.ELEMENTARY_ERROR / EPSILON
-GAMMA_TAIL = inexact.GAMMA_TAIL_ERROR / EPSILON
 ARGUMENT = inexact.ARGUMENT_ERROR / EPSILON
 # A first-order bound needs each relative change to be small. With this weight in the bound, one
 # beyond 1e-4 exceeds a tolerance of 1e-12, however little its value matters to the result.
@@ -170,9 +169,9 @@ class BoundSource:
             case "floor" | "ceil":
                 return self._of_step(step)
             case "normal_cdf":
-                return self._of_normal_cdf(step)
+                return self._of_tail(step, self._change_of_normal_tail(first))
             case "gamma_cdf" | "gamma_sf":
-                return self._of_gamma_tail(step)
+                return self._of_tail(step, self._change_of_gamma_tail(*step.inputs))
         return total(map(self._relative, step.inputs))  # abs, "and", "or" or a choice of cases
 
     def _of_sum(self, step: TapeStep) -> ErrorTerms:
@@ -235,22 +234,23 @@ class BoundSource:
         """Insist that an error is small beside the distance to a jump."""
         self._small(self._times(error, self._line(f"1.0 / least({distance})")))
 
-    def _of_normal_cdf(self, step: TapeStep) -> ErrorTerms:
-        """The slope of log Phi(z) is below (|z| + 1.6)*(1 - Phi(z))."""
-        (z,) = step.inputs
+    def _of_tail(self, step: TapeStep, change: ErrorTerms) -> ErrorTerms:
+        """Bound a distribution function, given the relative change of its smaller tail."""
+        least = self._line(f"least({self.plain.value(step.output)})")
+        share = self._line(f"(1.0 - {least}) / (0.5 + abs({least} - 0.5))")  # min(p, 1 - p)/p
+        raised = self._line(f"{LEAST_TAIL / EPSILON!r} / {least}")
+        own = error_of_call(step.node.func) / EPSILON
+        return self._times(self._small(change), share) + raised + own
+
+    def _change_of_normal_tail(self, z: int) -> ErrorTerms:
         error = self._absolute(z) + ARGUMENT * self._size(z)
-        change = self._small(self._times(self._size(z) + 1.6, error))
-        rest = self._line(f"1.0 - least({self.plain.value(step.output)})")
-        return self._times(change, rest) + self._raised_tail(step) + ELEMENTARY
+        return self._times(self._size(z) + inexact.NORMAL_HAZARD_AT_0, error)
 
-    def _of_gamma_tail(self, step: TapeStep) -> ErrorTerms:
-        arguments = ", ".join(map(self.plain.value, step.inputs))
-        slopes = (f"gamma_slope_in_{name}({arguments})" for name in ("shape", "point"))
-        change = total(
-            self._times(self._largest(self.plain.line(slope), True), self._relative(k) + ARGUMENT)
-            for slope, k in zip(slopes, step.inputs)
-        )
-        return self._small(change) + self._raised_tail(step) + GAMMA_TAIL
+    def _change_of_gamma_tail(self, a: int, z: int) -> ErrorTerms:
+        def greatest(function: str) -> ErrorTerms:
+            call = f"{function}({self.plain.value(a)}, {self.plain.value(z)})"
+            return self._largest(self.plain.line(call), is_positive=True)
 
-    def _raised_tail(self, step: TapeStep) -> ErrorTerms:
-        return self._line(f"{LEAST_TAIL / EPSILON!r} / least({self.plain.value(step.output)})")
+        by_shape = self._times(greatest("gamma_slope_in_shape"), self._relative(a) + ARGUMENT)
+        by_point = self._times(greatest("gamma_slope_in_point"), self._relative(z) + ARGUMENT)
+        return by_shape + by_point + greatest("gamma_cancellation")

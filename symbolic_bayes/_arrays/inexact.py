@@ -21,11 +21,13 @@ from .functions import Array, ArrayOperation, scalar
 # The relative error of one call. NumPy's functions are good to an ulp or two, and SciPy documents
 # peak errors of some tens of ulps for its incomplete gamma and beta functions.
 ELEMENTARY_ERROR, SPECIAL_ERROR = 4 * EPSILON, 64 * EPSILON
-GAMMA_TAIL_ERROR = 256 * EPSILON  # measured: SciPy's Q is over 100 ulps off at shapes near 1/2
+GAMMA_TAIL_ERROR = 512 * EPSILON  # measured: SciPy's Q is 140 ulps off at shapes near 1/2
 ARGUMENT_ERROR = 2 * EPSILON  # a function may round its argument again, as ndtr does in z/sqrt(2)
 UNDERFLOW = 1e-305  # a smaller result may have lost its digits to the subnormals
 SMALLEST_NORMAL = sys.float_info.min
 LINEAR = 1e-4  # a relative change up to this follows from the slope, to as many parts in itself
+NORMAL_HAZARD_AT_0 = 0.8  # sqrt(2/pi), rounded up
+FAR_FROM_SHAPE = 0.4  # of the shape; further out, SciPy finds a gamma tail through logarithms
 NO_ERROR = scalar(0)
 
 
@@ -241,14 +243,15 @@ def probability(
 
 
 def change_of_normal_tail(z: Inexact) -> Array:
-    """The hazard is below |z| + sqrt(2/pi)."""
-    return (z.size + 0.8) * z.radius_with(ARGUMENT_ERROR)
+    """The hazard is below |z| plus its value at 0."""
+    return (z.size + NORMAL_HAZARD_AT_0) * z.radius_with(ARGUMENT_ERROR)
 
 
 def change_of_gamma_tail(a: Inexact, z: Inexact) -> Array:
     """Each argument moves the tail by its slope."""
     slope = gamma_slope_in_point(a.value, z.value)
-    return slope * z.relative_radius(ARGUMENT_ERROR) + _change_by_shape(a, z.value)
+    change = slope * z.relative_radius(ARGUMENT_ERROR) + _change_by_shape(a, z.value)
+    return change + EPSILON * gamma_cancellation(a.value, z.value)
 
 
 def change_of_beta_tail(a: Inexact, b: Inexact, z: Inexact) -> Array:
@@ -261,6 +264,12 @@ def change_of_beta_tail(a: Inexact, b: Inexact, z: Inexact) -> Array:
 
 def _change_by_shape(a: Inexact, z: Array) -> Array:
     return gamma_slope_in_shape(a.value, z) * a.relative_radius(ARGUMENT_ERROR)
+
+
+def gamma_cancellation(a: Array, z: Array) -> Array:
+    """Bound the roundings that SciPy leaves in a*log(z) - z - log(gamma(a)): two for each term."""
+    terms = a * abs(np.log(z)) + z + (a + 1) * abs(np.log(a))
+    return np.where(abs(z - a) > FAR_FROM_SHAPE * a, 2 * terms, 0.0)
 
 
 def gamma_slope_in_point(a: Array, z: Array) -> Array:

@@ -84,6 +84,8 @@ class PointFunction:
 
     def _settle(self, point: Point, bits: int, negligible: arb) -> arb | None:
         """Return the value to so many bits, or NaN; None if only exact substitution can say."""
+        # The exponential of a vast square has no finite ball until the square's units are known.
+        undefined_bits = UNDEFINED_BITS + 2 * max((x.height_bits() for x in point), default=0)
         for guard in precisions(*GUARD_BITS, growth=4):
             with precision(bits + guard):
                 ball = self._enclose(point)
@@ -93,7 +95,7 @@ class PointFunction:
                 return ball
             if abs(ball) < negligible:
                 return arb(0)
-            if not ball.is_finite() and guard > UNDEFINED_BITS and not self._has_more_to_say(point):
+            if not ball.is_finite() and guard > undefined_bits and not self._has_more_to_say(point):
                 return NAN
         return None
 

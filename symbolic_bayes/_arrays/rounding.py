@@ -70,12 +70,17 @@ def _rule_of_function(node: Expr, function: ArrayOperation) -> Callable[..., Ine
         return partial(inexact.lambert_w, function)
     if isinstance(node, sympy.beta | sympy.binomial):
         return partial(inexact.ratio_of_gammas, function)
-    error = ELEMENTARY_ERROR if node.func is Phi or is_in_numpy(node.func) else SPECIAL_ERROR
-    if node.func in (GammaP, GammaQ):
-        error = inexact.GAMMA_TAIL_ERROR
+    error = error_of_call(node.func)
     if node.func in _TAILS:
         return partial(inexact.probability, function, error, _TAILS[node.func])
     return partial(inexact.by_ends, function, error)
+
+
+def error_of_call(function: type) -> float:
+    """Return the relative error of a function in doubles, at exact arguments."""
+    if function in (GammaP, GammaQ):
+        return inexact.GAMMA_TAIL_ERROR
+    return ELEMENTARY_ERROR if function is Phi or is_in_numpy(function) else SPECIAL_ERROR
 
 
 def _error_of_power(power: Expr) -> float:

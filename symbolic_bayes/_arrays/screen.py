@@ -154,6 +154,7 @@ _ARRAY_FORMS = {name: vars(np)[name] for name in _ELEMENTARY} | {
     "normal_cdf": _tail(Phi),
     "gamma_cdf": _tail(GammaP),
     "gamma_sf": _tail(GammaQ),
+    "gamma_cancellation": inexact.gamma_cancellation,
     "gamma_slope_in_shape": inexact.gamma_slope_in_shape,
     "gamma_slope_in_point": inexact.gamma_slope_in_point,
 }

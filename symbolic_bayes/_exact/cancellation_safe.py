@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 
 import sympy
 from mpmath.libmp import prec_to_dps
-from sympy import Basic, Expr, Function, S, Symbol
+from sympy import Add, Basic, Expr, Function, S, Symbol
 
 from .._numerics import arb, enclose, precision
-from .._numerics.enclosure import can_enclose
+from .._numerics.enclosure import can_enclose, one_less_exp_argument
 from .._numerics.series import Ball
 from .constants import Certified
 from .forms import VAST_POWER, has_heavy_logarithm, substitute, without_floats
@@ -67,6 +67,7 @@ class CancellationSafe(StandIn, ReadsDecimals, Certified, Function):
         with precision(TRIAL_BITS):
             ball = enclose(inner)
             has_lost_term = inner.is_Add and any(enclose(term).contains(0) for term in inner.args)
+            has_lost_term = has_lost_term or any(map(_cancels_a_one, inner.atoms(Add, sympy.log)))
         if ball.is_finite() and ball.contains(0) and not inner.has(Tail) and _vanishes(inner):
             return S.Zero
         is_safe = ball.rel_accuracy_bits() > KEPT_BITS and not has_lost_term
@@ -84,7 +85,7 @@ class CancellationSafe(StandIn, ReadsDecimals, Certified, Function):
     def _own_ball(self) -> arb:
         """Write each term near 1 as 1 less a small number, so that the ones cancel exactly."""
         level, rest = S.Zero, arb(0)
-        for weight, part in (term.as_coeff_Mul() for term in sympy.Add.make_args(self.args[0])):
+        for weight, part in (term.as_coeff_Mul() for term in Add.make_args(self.args[0])):
             ball = enclose(part)
             if (part is S.One or isinstance(part, Tail | sympy.exp)) and 0.5 < ball < 2:
                 level += weight
@@ -125,6 +126,15 @@ class CancellationSafe(StandIn, ReadsDecimals, Certified, Function):
 
     def _eval_expand_basic(self, **hints: object) -> Expr:
         return self.args[0]
+
+
+def _cancels_a_one(part: Expr) -> bool:
+    """Whether this is 1 - exp(z) or log(1 + z) for a tiny z. Balls keep its digits; N does not."""
+    if part.is_Add:
+        has_form = one_less_exp_argument(part) is not None
+    else:
+        has_form = S.One in Add.make_args(part.args[0])
+    return has_form and abs(enclose(part)) < 2.0 ** (KEPT_BITS - TRIAL_BITS)
 
 
 def _vanishes(constant: Expr) -> bool:

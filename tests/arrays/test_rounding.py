@@ -8,6 +8,7 @@ import pytest
 import sympy
 from sympy import exp, log, sqrt
 
+import symbolic_bayes as sb
 from symbolic_bayes._arrays import inexact
 from symbolic_bayes._arrays.compiler import ArrayFunction
 from symbolic_bayes._arrays.lambdified import BLOCK, ArrayFormula
@@ -158,3 +159,10 @@ def test_a_lone_gamma_tail_of_a_large_shape_keeps_its_digits_under_lambdify():
         density = mpmath.exp(10**6 * mpmath.log(995_000) - 995_000 - mpmath.loggamma(10**6 + 1))
         truth = density * mpmath.hyp1f1(1, 10**6 + 1, 995_000, maxterms=10**6)
     assert found[0] == pytest.approx(float(truth), rel=1e-11)
+
+
+@pytest.mark.parametrize("mean", [1e118, 1.7e308])
+def test_the_exponential_of_a_vast_square(mean):
+    problem = sb.Problem(["Normal(0, 1)", "Normal(m, 2)"])
+    posterior = sympy.lambdify([problem.x, *problem.parameters], problem.posterior(problem.x)[0])
+    assert posterior(2.0, mean) == 1

@@ -39,6 +39,7 @@ FEW_CELLS = 12  # so many are found exactly sooner than a density is compiled
 MAX_TERMS = 4  # of a density; the formula of a tail of more takes longer to write than to sum
 TOLERANCE = 1e-12  # relative, on a tail, on the mass of a cell and on that of a block of cells
 GAUSS_ORDERS = (2, 3, 6, 12, 24)  # each rule is checked against the one before
+BLOCK_DECADES = 2  # that a tail may span in one block, whose check would hide an error in far less
 
 
 def mass(law: Univariate, low: Expr, high: Expr) -> Expr:
@@ -160,15 +161,17 @@ def summed_tail(law: Univariate, side: int, points: Doubles) -> Doubles:
     if (own := law._tail_in_doubles(points, side)) is not None:
         return own
     edges, indices = np.unique(np.floor(points) if law.discrete else points, return_inverse=True)
-    if side < 0:
-        sums = np.cumsum(_cell_masses(law, np.append(-np.inf, edges)))
-    else:
-        sums = np.cumsum(_cell_masses(law, np.append(edges, np.inf))[::-1])[::-1]
-    return np.minimum(sums, 1)[indices]
+    edges = np.append(-np.inf, edges) if side < 0 else np.append(edges, np.inf)
+    return np.minimum(_tails(_cell_masses(law, side, edges), side), 1)[indices]
 
 
-def _cell_masses(law: Univariate, edges: Doubles) -> Doubles:
-    """Return P(a < X <= b) for each pair of neighbouring edges.
+def _tails(cells: Doubles, side: int) -> Doubles:
+    """Add up the masses of cells, from the left for side -1 and from the right for 1."""
+    return np.cumsum(cells) if side < 0 else np.cumsum(cells[::-1])[::-1]
+
+
+def _cell_masses(law: Univariate, side: int, edges: Doubles) -> Doubles:
+    """Return P(a < X <= b) for each pair of neighbouring edges, to be added up from one side.
 
     Many cells are integrated in doubles, and blocks of them are checked against exact masses.
     """
@@ -184,10 +187,10 @@ def _cell_masses(law: Univariate, edges: Doubles) -> Doubles:
     cells = _by_gauss_rules(law, edges)
     for cell in np.flatnonzero(np.isnan(cells)).tolist():
         cells[cell] = exactly(cell, cell + 1)
-    # Blocks grow from both ends, so that each tail is checked to its own size.
-    marks = {min(8**k, count // 2) for k in range(12)}
-    cuts = sorted({0, count} | marks | {count - mark for mark in marks})
-    _correct(cells, pairwise(cuts), exactly)
+    # The tails in a block are of about one size, so each is checked to its own.
+    sizes = np.floor(np.log10(_tails(cells, side)) / BLOCK_DECADES)
+    cuts = np.flatnonzero(sizes[1:] != sizes[:-1]) + 1
+    _correct(cells, pairwise([0, *cuts.tolist(), count]), exactly)
     return cells
 
 

@@ -1,5 +1,6 @@
 """Invert a distribution function: exactly for one probability, and in doubles for an array."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
@@ -136,9 +137,8 @@ def _tail(law: Univariate, side: int, x: Doubles, level: Doubles) -> Doubles:
         return x
     values, radii = cumulative.bounded_tail(law, side, x)
     allowed = np.abs(values - level) / 2
-    if (
-        not law.discrete and not np.isnan(radii).all()
-    ):  # a count's tie is for exact masses to settle
+    has_formula = not np.isnan(radii).all()
+    if has_formula and not law.discrete:  # a count's tie is for exact masses to settle
         moved = POINT_TOLERANCE * np.abs(x) * np.exp(law.log_densities(x[None]))
         allowed = np.maximum(allowed, np.maximum(moved, cumulative.TOLERANCE * level))
     doubtful = ~(radii < allowed)
@@ -175,7 +175,9 @@ def _search(law: Univariate, p: Doubles) -> Doubles:
     largest = np.finfo(float).max
     starts, stops = edges[low].clip(-largest), edges[high].clip(max=largest)
     if law.discrete:
-        return _bisect_counts(law, p, starts, stops)
+        _bisect(law, p, starts, stops, _middle_count)
+        return stops
+    _bisect(law, p, starts, stops, _middle_magnitude)
     found = elementwise.find_root(
         partial(_rough_excess, law), (starts, stops), args=(p,), tolerances={"fatol": 0}
     )
@@ -183,12 +185,29 @@ def _search(law: Univariate, p: Doubles) -> Doubles:
     return np.where(np.isnan(found.x), beyond_doubles, found.x)
 
 
-def _bisect_counts(law: Univariate, p: Doubles, low: Doubles, high: Doubles) -> Doubles:
+def _bisect(
+    law: Univariate,
+    p: Doubles,
+    low: Doubles,
+    high: Doubles,
+    middle_of: Callable[[Doubles, Doubles], Doubles],
+) -> None:
+    """Narrow the brackets in place, until none has its middle strictly inside."""
     while True:
-        middle = np.floor(low / 2 + high / 2)
+        middle = middle_of(low, high)
         pending = np.flatnonzero((low < middle) & (middle < high))
         if not len(pending):
-            return high
+            return
         reached = _rough_excess(law, middle[pending], p[pending]) >= 0
         high[pending[reached]] = middle[pending[reached]]
         low[pending[~reached]] = middle[pending[~reached]]
+
+
+def _middle_count(low: Doubles, high: Doubles) -> Doubles:
+    return np.floor(low / 2 + high / 2)
+
+
+def _middle_magnitude(low: Doubles, high: Doubles) -> Doubles:
+    """Halve the orders of magnitude that a bracket spans; NaN once there is about one."""
+    start, stop = np.arcsinh(low), np.arcsinh(high)
+    return np.where(stop - start > np.log(10), np.sinh((start + stop) / 2), np.nan)
