@@ -6,7 +6,6 @@ from sympy.core.relational import Relational
 
 from .forms import substitute
 from .prints_as import unguarded
-from .taylor import ordinary_value
 
 STEP = Dummy(positive=True)  # tends to 0
 _CLOSED = {sympy.Lt: sympy.Le, sympy.Gt: sympy.Ge}
@@ -43,6 +42,8 @@ def eventually(condition: Basic, x: Symbol, point: Expr) -> Basic:
 
 
 def _sign_near_zero(expr: Expr) -> int | None:
+    from .taylor import ordinary_value  # few results are ever expanded
+
     try:
         leading = ordinary_value(expr, STEP) or unguarded(expr).as_leading_term(STEP)
     except (NotImplementedError, PoleError, ValueError):

@@ -23,6 +23,10 @@ RELATIONS = {
 }
 
 
+class ImpossibleCase(Exception):
+    """The facts contradict each other, or what a job finds that follows from them."""
+
+
 class PossibleSigns(NamedTuple):
     """The signs that an expression may have, and if there are several, what to ask about first."""
 

@@ -19,7 +19,7 @@ from ..quantities import BASE_BITS, ORACLE, no_closed_form, setting
 from ..tidying import factored, length, replaced
 from .assumptions import ASSUMED, NO_FACTS, SignAssumptions
 from .bisection import is_contradictory
-from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Fact, Signs, is_sum_of_squares
+from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Fact, ImpossibleCase, Signs, is_sum_of_squares
 
 # A run of the job counts as RUN_WORK plus the size of the facts that it starts from. The limit is
 # a few seconds' work, and far more cases than anyone would read.
@@ -124,10 +124,6 @@ class _Fork(Exception):
 
     def __init__(self, question: Expr, answers: Sequence[Signs]) -> None:
         self.question, self.answers = question, answers
-
-
-class ImpossibleCase(Exception):
-    """The facts contradict each other, or what a job finds that follows from them."""
 
 
 def split(

@@ -11,7 +11,8 @@ from sympy import Expr, Symbol
 from ..._exact.cases.assumptions import ASSUMED
 from ..._exact.cases.merging import by_case, leaves, merged
 from ..._exact.cases.polishing import polished
-from ..._exact.cases.splitting import CaseSplit, CaseSymbols, ImpossibleCase
+from ..._exact.cases.signs import ImpossibleCase
+from ..._exact.cases.splitting import CaseSplit, CaseSymbols
 from ..._exact.containers import Points, stable
 from ..._exact.naming import numbered, unused_stem
 from ..._exact.quantities import no_closed_form, to_expr

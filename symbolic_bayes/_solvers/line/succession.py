@@ -8,7 +8,7 @@ rule can see that, and each needless question splits off a case that no value re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..._exact.cases.splitting import ImpossibleCase
+from ..._exact.cases.signs import ImpossibleCase
 from ..._exact.quantities import INFINITY, Value, compare, less
 from .envelope import Branch, Crossing, Envelope, Segment, extend
 
