@@ -40,11 +40,10 @@ def _johnson_log_likelihoods(values: Doubles, centres: Doubles, width: float) ->
     return len(values) * (log_slopes - np.log(np.arcsinh(gaps).std(axis=1)) - 1 / 2)
 
 
-def beats_one_cloud(values: Doubles, pair: GaussianMixture, dimension: int = 1) -> bool:
-    """Whether two normals on the line are clearly likelier than any skewed or heavy-tailed cloud.
+def lead_over_one_cloud(values: Doubles, pair: GaussianMixture) -> float:
+    """Return the log likelihood of two normals on the line, less that of the likeliest cloud.
 
     The clouds are Johnson's (1949) unbounded laws, in which asinh((x - centre)/width) is normal.
-    If the line was chosen to suit the mixture, each other dimension costs it one parameter.
     """
     shown = np.quantile(values, np.linspace(0, 1, min(len(values), SEARCH_ROWS)))
     unit = values.std()
@@ -53,9 +52,7 @@ def beats_one_cloud(values: Doubles, pair: GaussianMixture, dimension: int = 1) 
     grid = np.array([_johnson_log_likelihoods(shown, centres, unit * width) for width in WIDTHS])
     row, column = np.unravel_index(grid.argmax(), grid.shape)
     (in_one,) = _johnson_log_likelihoods(values, centres[[column]], unit * WIDTHS[row])
-    is_outlier = round(len(values) * pair.weights.min()) <= 1
-    needed = (LEAD_OF_OUTLIER if is_outlier else LEAD_OVER_CLOUD) + dimension - 1
-    return bool(pair.log_likelihood(values[:, None]) - in_one > needed)
+    return pair.log_likelihood(values[:, None]) - float(in_one)
 
 
 def is_one_cloud(mixture: GaussianMixture, rows: Doubles) -> bool:
@@ -92,7 +89,10 @@ def _are_apart(mixture: GaussianMixture, classes: list[int], rows: Doubles, smal
     values = rows @ direction
     if len(values) < 2 or not np.ptp(values):  # one of the two wins no row
         return False
-    if not beats_one_cloud(values, pair, len(direction)):
+    is_outlier = round(len(values) * pair.weights.min()) <= 1
+    needed = LEAD_OF_OUTLIER if is_outlier else LEAD_OVER_CLOUD
+    needed += len(direction) - 1  # the parameters of a direction that was chosen to suit the pair
+    if not lead_over_one_cloud(values, pair) > needed:
         return False
     if passes_kolmogorov(values, pair):
         return True

@@ -12,14 +12,16 @@ import numpy as np
 from .._numerics.doubles import Doubles
 from .._numerics.roots import find_root
 from ..errors import InvalidInput
-from .clouds import beats_one_cloud, passes_kolmogorov
+from .clouds import lead_over_one_cloud, passes_kolmogorov
 from .gaussian_mixtures import FINISH, GaussianMixture, MixtureFitter
 
 DRAWS = 4000  # resolves a p-value of 0.01 to a sixth of itself
 MANY_AXES = 500  # from here on the largest variance varies so little that fewer draws will do
-PLAIN_DEVIATIONS = 3  # of a simulated count: further draws would seldom change the verdict
+PLAIN_DEVIATIONS = 4  # of a simulated count: further draws would seldom change the verdict
 FEW_ROWS = 50  # from here on, the kurtosis needs no simulation
 CLEAR_LEAD = 5  # in log likelihood, beyond -log(significance)
+# A skewed cloud often fits a rare class about as well as two normals do, so a tie must not refuse.
+LEAD_OF_CLOUD = 3.0  # in log likelihood: by simulation, two true normals hardly ever trail so far
 MANY_ROWS_MOVED = 0.05  # fitted shares matter if they change the class of this share of the rows
 FROM_CUMULANTS = FINISH._replace(steps=100)  # more are needed only where there is one class
 LEAST_START = 1e-3  # of the variance, between and within the classes: EM cannot leave 0
@@ -47,22 +49,17 @@ def _two_normals(low: float, high: float, variance: float, share: float = 0.5) -
 def _is_chance_variance(ratio: float, dof: int, size: int, relative: bool, level: float) -> bool:
     """Whether noise has so large a variance along some axis more often than ``level``.
 
-    The simulation stops early where the answer is plain.
+    A short simulation comes first, and is enough where the answer is plain.
     """
-    rng, count, reached = np.random.default_rng(0), 0, 0
-    most = DRAWS if min(dof, size) < MANY_AXES else DRAWS // 8
-    batch = min(most, DRAWS // 4)
-    while count < most:
-        reached += _count_reaching(ratio, dof, size, relative, batch, rng)
-        count += batch
+    counts = [DRAWS // 4, DRAWS] if min(dof, size) < MANY_AXES else [DRAWS // 8]
+    for count in counts:
+        reached = _count_reaching(ratio, dof, size, relative, count)
         if abs(reached - count * level) > PLAIN_DEVIATIONS * math.sqrt(count * level * (1 - level)):
             break
     return reached > count * level
 
 
-def _count_reaching(
-    ratio: float, dof: int, size: int, relative: bool, count: int, rng: np.random.Generator
-) -> int:
+def _count_reaching(ratio: float, dof: int, size: int, relative: bool, count: int) -> int:
     """Return how many samples of standard normal noise have so large a variance along some axis.
 
     If ``relative``, the ratio is that variance's share of the total. The scatter matrix has the
@@ -70,7 +67,7 @@ def _count_reaching(
     bound if every pivot of bound - B B' is positive.
     """
     short, long = sorted((dof, size))
-    steps = np.arange(short)[:, None]
+    rng, steps = np.random.default_rng(0), np.arange(short)[:, None]
     diagonal = rng.chisquare(long - steps, (short, count))
     beside = np.vstack([np.zeros(count), rng.chisquare(short - steps[1:], (short - 1, count))])
     bound = ratio * (diagonal.sum(axis=0) + beside.sum(axis=0) if relative else dof)
@@ -207,9 +204,11 @@ def separate(
         if lead > needed and not objection:
             return uneven, True
         if lead > needed and _is_credible(values, uneven):
-            if sd or beats_one_cloud(values, uneven):
+            if sd or lead_over_one_cloud(values, uneven) > -LEAD_OF_CLOUD:
                 return uneven, True
-            objection = "one skewed or heavy-tailed cloud fits them as well; add rows, or pass sd"
+            objection = (
+                "one skewed or heavy-tailed cloud fits them better than two classes; pass sd"
+            )
     if objection:
         raise NoSeparation(f"the data show no separation: {objection}")
     return even, False

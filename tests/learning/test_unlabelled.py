@@ -108,16 +108,26 @@ def test_a_small_skewed_cloud_is_not_rescued_as_two_spreads(seed):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "law",
-    [stats.expon(), stats.lognorm(0.6), stats.gamma(3), stats.t(3)],
-    ids=lambda x: x.dist.name,
+    ("law", "most"),
+    # The outliers of a heavy tail look just like a rare class, which must not be refused.
+    [(stats.expon(), 2), (stats.lognorm(0.6), 2), (stats.gamma(3), 4), (stats.t(3), 9)],
+    ids=["exponential", "log-normal", "gamma", "t"],
 )
-def test_a_skewed_or_heavy_tailed_cloud_seldom_passes_for_two_classes(law):
+def test_most_skewed_or_heavy_tailed_clouds_are_refused(law, most):
     rng, passed = np.random.default_rng(5), 0
     for shape in [60, 200, (60, 3)] * 10:
         with contextlib.suppress(NoSeparation):
             passed += bool(fit_unlabelled(law.rvs(shape, rng)))
-    assert passed <= 2
+    assert passed <= most
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    ("count", "rare", "distance"), [(30, 1, 12), (50, 5, 6), (100, 4, 7), (500, 50, 3)]
+)
+def test_a_rare_class_is_not_refused_as_a_skewed_cloud(count, rare, distance, seed):
+    values = np.random.default_rng(seed).normal(size=count) + distance * (np.arange(count) < rare)
+    assert float(fit_unlabelled(values).priors[1]) == pytest.approx(rare / count, rel=0.3)
 
 
 @pytest.mark.parametrize(
