@@ -19,11 +19,13 @@ from ...errors import InvalidInput
 from ..parametric.estimators import NoMaximum
 from ..parametric.fitting import least_loss, read_known
 from .elliptical import Elliptical
+from .normal import MultivariateNormal
 from .whitening import Whitening, by_cholesky
 
 Member = TypeVar("Member", bound=Elliptical)
 LogGenerator = Callable[[Doubles], Doubles]
 
+LARGEST_SPREAD = 1e100  # squares and their sums then stay well inside the range of a double
 MAX_STEPS = 500
 SETTLED = 1e-8  # a step, in the units of the shape: far below any standard error
 DIFFERENCE = 1e-5  # of q: balances the rounding and the curvature in the slope of log h
@@ -57,10 +59,16 @@ def most_likely(family: type[Member], data: object, known: Mapping[str, object])
     if count <= size:
         raise InvalidInput(f"a shape of {size} columns needs {size + 1} rows; add rows")
     table.require_varying()
-    centre = table.values.mean(axis=0)
+    centre = np.median(table.values, axis=0)  # one far row would drag the mean off the others
+    rows = table.values - centre
+    for column, reach in zip(table.names, np.abs(rows).max(axis=0)):
+        if not 1 / LARGEST_SPREAD < reach < LARGEST_SPREAD:
+            raise InvalidInput(
+                f"the spread of column {column!r} is beyond 1e100 or below 1e-100; rescale it"
+            )
     try:
         with np.errstate(all="ignore"):
-            found, extras = _search(family, table.values - centre, read_known(known))
+            found, extras = _search(family, rows, read_known(known))
     except NoMaximum as reason:
         raise InvalidInput(f"no {name} fits best: {reason}") from None
     location = centre + found.location
@@ -74,11 +82,13 @@ def _search(
 ) -> tuple[_Estimate, list[object]]:
     """Return the best location and shape for centred rows, and the further parameters."""
     size, further = rows.shape[1], family.WORDS[2:]
+    if issubclass(family, MultivariateNormal):  # the iteration would blur its last digits
+        mean = rows.mean(axis=0)
+        covariance = (rows - mean).T @ (rows - mean) / len(rows)
+        return _estimate(lambda squares: -squares / 2, rows, mean, covariance), []
     free = [name for name in further if name not in fixed]
-    covariance = rows.T @ rows / len(rows)
-    if by_cholesky(covariance) is None:  # one far row can make it seem singular
-        covariance = np.diag(covariance.diagonal())
-    start = np.zeros(size), covariance
+    median_squares = [np.median(column[column != 0] ** 2) for column in rows.T]
+    start = np.zeros(size), np.diag(median_squares)  # one far row can make a covariance singular
 
     def fitted(logs: Doubles) -> tuple[_Estimate, list[object]]:
         values = {**fixed, **dict(zip(free, np.exp(logs).tolist()))}
@@ -97,7 +107,12 @@ def _search(
 
     if not free:
         return fitted(np.empty(0))
-    return fitted(least_loss(loss, [GUESSES] * len(free), free))
+    try:
+        best = least_loss(loss, [GUESSES] * len(free), free)
+    except NoMaximum:
+        fitted(np.full(len(free), GUESSES[-1]))  # if the shape collapses, this raises that reason
+        raise
+    return fitted(best)
 
 
 def _estimate(
