@@ -16,6 +16,8 @@ POINTS = 900  # across the picture: about one for each pixel
 POINTS_A_CLASS = 80  # more within each class's own range, so that a narrow peak is not missed
 JUMP = 1e-9  # of the width; a point this near each side of a jump makes it look vertical
 NEAR = 1 / 8  # of the width; a boundary no further outside the classes' range is brought into view
+BESIDE_POLE = 0.01  # of the width; heights this near a pole do not set the height of the picture
+POLE_RISE = 1.1  # a density that rises so from ten JUMPs off a jump to one has a pole there
 POLE = 5  # a peak this many times the height between the quartiles is a pole, and is cut off
 
 
@@ -70,7 +72,7 @@ class Curves:
         with np.errstate(all="ignore"):
             densities = np.array([law.pdf(self.x) for law in laws])
             self.heights = np.nan_to_num(densities * np.array(weights)[:, None], posinf=1e300)
-        self.top = self._top(quantiles[:, 2:3], quantiles[:, 3:4])
+        self.top = self._top(laws, quantiles[:, 2:3], quantiles[:, 3:4])
 
     def _range(self, low: float, high: float, breaks: Sequence[float]) -> Range:
         reach = NEAR * (high - low)
@@ -87,8 +89,21 @@ class Curves:
             points = np.concatenate([points, np.subtract(breaks, step), np.add(breaks, step)])
         return np.unique(points[(points >= self.low) & (points <= self.high)])
 
-    def _top(self, lower_quartiles: np.ndarray, upper_quartiles: np.ndarray) -> float:
+    def _is_off_poles(self, law: Univariate) -> np.ndarray:
+        """Whether each x is clear of the poles of a density, whose quartiles may hug them."""
+        width, jumps = self.high - self.low, np.array(_jumps([law]))[:, None]
+        steps = JUMP * width * np.array([-1, 1])
+        with np.errstate(all="ignore"):
+            is_pole = (law.pdf(jumps + steps) > POLE_RISE * law.pdf(jumps + 10 * steps)).any(axis=1)
+        return (np.abs(self.x - jumps[is_pole]) > BESIDE_POLE * width).all(axis=0)
+
+    def _top(
+        self, laws: Sequence[Univariate], lower_quartiles: np.ndarray, upper_quartiles: np.ndarray
+    ) -> float:
         inner = ((self.x >= lower_quartiles) & (self.x <= upper_quartiles)).any(axis=0)
         highest = self.heights.max(initial=0)
-        usual = self.heights[:, inner].max(initial=0) or highest
-        return float(highest if highest < POLE * usual or self.discrete else 2 * usual) or 1.0
+        if self.discrete:
+            return float(highest) or 1.0
+        is_usual = inner & np.array([self._is_off_poles(law) for law in laws])
+        usual = self.heights[is_usual].max(initial=0) or highest
+        return float(highest if highest < POLE * usual else 2 * usual) or 1.0

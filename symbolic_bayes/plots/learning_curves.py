@@ -21,7 +21,8 @@ def _draw(curve: LearningCurve, ax: Axes) -> None:
     ax.axhline(
         floor, color=GREY, linewidth=1, label=f"Bayes error {significant(curve.bayes_error, 4)}"
     )
-    if (margin := (errors.max() - floor) / 12) > 0:  # Okamoto's expansion need not be a probability
+    margin = (errors.max() - floor) / 12
+    if margin > 0:  # Okamoto's expansion need not be a probability
         ax.set_ylim(max(floor - margin, 0), errors.max() + margin)
     ax.set(xscale="log", xlabel="samples a class", ylabel="mean error")
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if sizes[-1] < 1000 * sizes[0] else (1,)))

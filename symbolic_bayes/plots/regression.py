@@ -54,7 +54,8 @@ def _curve(fit: Fit, ax: Axes, across: np.ndarray) -> None:
     try:
         curve = fit.predict(grid)
     except InvalidInput:  # the model is undefined somewhere between the rows
-        curve = fit.predict(grid := np.unique(across))
+        grid = np.unique(across)
+        curve = fit.predict(grid)
     ax.plot(grid, curve, color=colour(5), label="fit")
     if fit.dof:
         if fit.error_bars is None:

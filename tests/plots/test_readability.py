@@ -74,3 +74,16 @@ def test_a_maximum_in_the_plane_is_drawn_with_its_boundary():
     ax = drawn(sb.g_max(["exp(-x^2 - y^2)", "exp(-(x - 2)^2 - y^2)"]))
     boundary = ax.collections[-1].get_paths()[0].vertices
     assert boundary[:, 0] == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("with_pole", "other", "peak"),
+    [
+        (sb.Gamma(0.05, 1), sb.Exponential(1), 1 / 2),
+        (sb.Beta(0.01, 0.01), sb.Beta(50, 50), stats.beta(50, 50).pdf(0.5) / 2),
+    ],
+)
+def test_a_pole_that_holds_most_of_the_mass_does_not_flatten_the_other_class(
+    with_pole, other, peak
+):
+    assert peak < drawn(P([with_pole, other])).get_ylim()[1] < 4 * peak
