@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import sympy
-from sympy import Basic, Expr, Float, Rational
+from sympy import Basic, Expr, Float, Rational, S
 
 from .._exact.constants import HeldRational
 from .._exact.forms import height
@@ -15,11 +15,7 @@ from ..distributions.multivariate.elliptical import Elliptical
 from ..errors import InvalidInput
 from ..problem import Problem
 from .densities import only_where
-from .scores import (
-    Definition,
-    equation,
-    label_of,
-)
+from .scores import Definition, equation, label_of
 
 DOUBLE_DIGITS, LATEX_DIGITS = 17, 6  # of a long fraction
 MAX_TERMS = 10_000  # of the quadratic forms of the classes, in a formula
@@ -46,6 +42,11 @@ class ClassFormulas:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.variables, self.priors = problem, problem.variables, problem.priors
         self.labels = list(map(label_of, problem.labels))  # in LaTeX
+
+    def log_prior(self, index: int) -> Expr:
+        """Return log(q), which for a prior of 0 is -oo, and not SymPy's complex infinity."""
+        prior = self.priors[index]
+        return S.NegativeInfinity if prior == 0 else sympy.log(prior)
 
     def discriminants(self, digits: int | None) -> Iterator[Expr]:
         """Yield log(q f) for each class. On its subspace, a singular class outweighs wider ones."""

@@ -17,12 +17,7 @@ from ..distributions.mixtures import Mixture
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..problem import Problem
 from .class_formulas import LATEX_DIGITS, ClassFormulas, with_decimals
-from .scores import (
-    Definition,
-    MeanOfShifts,
-    equation,
-    factor_of,
-)
+from .scores import Definition, MeanOfShifts, equation, factor_of
 
 KERNEL_DIGITS = 30  # of a boundary, whose equation would hold every sample
 LEAST_KERNELS = 5  # a shorter mixture is easier to read written out
@@ -68,8 +63,8 @@ class KernelFormulas(ClassFormulas):
         return cls(problem, estimates) if len(estimates) == len(problem.classes) else None
 
     def discriminants(self, digits: int | None) -> Iterator[Expr]:
-        for k, prior in enumerate(self.priors):
-            log = sympy.log(prior) + sympy.log(Function(f"density{k}")(*self.variables))
+        for k in range(len(self.estimates)):
+            log = self.log_prior(k) + sympy.log(Function(f"density{k}")(*self.variables))
             yield with_decimals(log, digits)
 
     def with_parts(self, definitions: list[Definition]) -> list[Definition]:

@@ -13,6 +13,7 @@ from .._documents.printers import added, as_latex
 from .._exact.forms import split_logarithm
 from .._exact.internals import unevaluated
 from .._exact.matrices import complete_squares, is_rational
+from .._exact.naming import unused_stem
 from .._exact.quantities import as_fraction, to_expr
 from .._numerics.caching import cached_property
 from ..distributions.distribution import Distribution
@@ -59,7 +60,7 @@ class SquareFormulas(ClassFormulas):
 
     def _log_weight(self, index: int) -> Expr:
         """Return the logarithm of a prior over the root of the determinant."""
-        law, log_prior = self.laws[index], sympy.log(self.priors[index])
+        law, log_prior = self.laws[index], self.log_prior(index)
         if not self.is_exact:
             return log_prior - Float(law.whitening.log_determinant / 2, DOUBLE_DIGITS)
         determinant = to_expr(law.determinant)
@@ -88,16 +89,18 @@ class SquareFormulas(ClassFormulas):
 
     def lines(self, digits: int | None) -> list[str]:
         lines, names = [], list(map(as_latex, self.variables))
-        radial_parts = {log: _radial_part(log) for log in set(self._radial_logs)}
+        taken = [*self.variables, *self.problem.parameters]
+        r, u, z = (unused_stem(letters, taken) for letters in ("rd", "uv", "zw"))
+        radial_parts = {log: _radial_part(log, r) for log in set(self._radial_logs)}
         for k, (label, law) in enumerate(zip(self.labels, self.laws)):
             radial, constant = radial_parts[self._radial_logs[k]]
             weight = (self._log_weight(k) + constant).evalf(LATEX_DIGITS)
             lines += broken_equation(rf"\ln g_{{{label}}}", added([radial, as_latex(weight)]), "=")
-            lines.append(rf"\text{{where }} r^2 &= \sum_{{j=1}}^{{{law.dimension}}} z_j^2")
+            lines.append(rf"\text{{where }} {r}^2 &= \sum_{{j=1}}^{{{law.dimension}}} {z}_j^2")
             for j, (x, centre) in enumerate(zip(names, self._centre(law, digits)), 1):
-                lines.append(f"u_{{{j}}} &= {added([x, as_latex(-centre)]) if centre else x}")
+                lines.append(f"{u}_{{{j}}} &= {added([x, as_latex(-centre)]) if centre else x}")
             for j, row in enumerate(law.whitening.matrix.tolist(), 1):
-                lines += _linear_form(f"z_{{{j}}}", row)
+                lines += _linear_form(f"{z}_{{{j}}}", row, u)
         return lines
 
 
@@ -105,10 +108,10 @@ def _is_regular(law: Distribution) -> bool:
     return not law.free_symbols and not law.is_singular
 
 
-def _radial_part(log: Expr) -> tuple[str, Expr]:
+def _radial_part(log: Expr, r: str) -> tuple[str, Expr]:
     """Return a standard log density as LaTeX in the distance r, and its constant term."""
     constant, rest = log.as_independent(SQUARE, as_Add=True)
-    return as_latex(rest.xreplace({SQUARE: sympy.Symbol("r") ** 2}).evalf(LATEX_DIGITS)), constant
+    return as_latex(rest.xreplace({SQUARE: sympy.Symbol(r) ** 2}).evalf(LATEX_DIGITS)), constant
 
 
 def _has_long_inverse(law: Elliptical) -> bool:
@@ -119,12 +122,12 @@ def _has_long_inverse(law: Elliptical) -> bool:
     return is_rational(inverse) and any(entry.q > 10**DOUBLE_DIGITS for entry in inverse.flat)
 
 
-def _linear_form(name: str, weights: Sequence[float]) -> list[str]:
+def _linear_form(name: str, weights: Sequence[float], u: str) -> list[str]:
     """Return name = the sum of weight*u_j in LaTeX, without the seconds that SymPy would take."""
     terms = []
     for j, weight in enumerate(weights, 1):
         digits, _, exponent = f"{weight:.{LATEX_DIGITS}g}".partition("e")
         power = rf" \cdot 10^{{{int(exponent)}}}" if exponent else ""
         if weight:
-            terms.append(f"{digits}{power} u_{{{j}}}")
+            terms.append(f"{digits}{power} {u}_{{{j}}}")
     return broken_equation(name, added(terms), r"\approx")

@@ -394,3 +394,26 @@ def test_formulas_of_very_many_terms_are_refused():
     problem = sb.Problem([sb.MultivariateNormal([k] * 120, np.eye(120) + 0.5) for k in (0, 1)])
     with pytest.raises(sb.InvalidInput, match="export to Python"):
         sb.export(problem, "maple")
+
+
+def test_the_latex_of_many_classes_does_not_reuse_the_names_of_variables():
+    problem = sb.Problem(many_classes().classes, variables=sympy.symbols("u1 z1 r"))
+    lines = sb.export(problem, "latex").splitlines()
+    assert lines[4:6] == [r"\text{where } d^2 &= \sum_{j=1}^{3} w_j^2 \\", r"v_{1} &= u_{1} \\"]
+
+
+def three_constellations():
+    normals = [sb.MultivariateNormal([k, k % 2, 0], np.eye(3)) for k in range(15)]
+    return [sb.Mixture(normals[k::3], [0.2] * 5) for k in range(3)]
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [lambda: many_classes().classes, three_constellations],
+    ids=["squares", "kernels"],
+)
+def test_a_class_with_a_prior_of_0_never_wins(classes):
+    laws = classes()
+    problem = sb.Problem(laws, [0] + [sympy.Rational(1, len(laws) - 1)] * (len(laws) - 1))
+    classify = Reader(sb.export(problem, "maple"), "maple").names["classify"]
+    assert classify(*map(mp.mpf, (0, 0, 0))) == problem.classify([0, 0, 0]) != 0
