@@ -21,6 +21,8 @@ from .spec import REJECT, ProblemSpec
 def discriminant(spec: ProblemSpec, label: Hashable) -> Expr:
     """Return log(q f) for one class."""
     index = spec.index_of(label)
+    if spec.priors[index] == 0:
+        return S.NegativeInfinity
     log_prior = sympy.log(to_expr(spec.priors[index]))
     log_density = spec.classes[index].log_density(*spec.variables)
     return in_each_case(lambda value: with_short_logarithms(log_prior + value), log_density)

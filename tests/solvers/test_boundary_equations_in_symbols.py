@@ -28,3 +28,8 @@ def test_as_a_book_writes_it(classes, book):
 def test_logarithms_of_the_point_cancel():
     equation = sb.Problem(["Weibull(a, q)", "Weibull(b, q)"]).boundary_equation(0, 1)
     assert not any(part.has(x) for part in equation.atoms(log))
+
+
+def test_the_discriminant_of_a_class_with_no_prior_is_minus_infinity():
+    problem = sb.Problem([sb.Normal(k, 1) for k in range(3)], [0, 0.5, 0.5])
+    assert problem.discriminant(0) == -sympy.oo
