@@ -7,6 +7,7 @@ Each question spared would split the problem into cases, of which one is empty.
 
 from collections.abc import Sequence
 
+from ..._exact.cases.signs import ImpossibleCase
 from ..._exact.quantities import HALF, compare, from_expr, less
 from ..spec import ProblemSpec
 from .envelope import Envelope, Segment, extend
@@ -28,6 +29,8 @@ class RejectEnvelope(Envelope):
         first, second = (self._merge(own, curves[REJECT]) for own in curves[:REJECT])
         cells: list[Segment] = []
         while first:
+            if (first[0].decision, second[0].decision) == (0, 1):
+                raise ImpossibleCase
             order = self._order(first, second)
             branches = (side[0].branch for side in (first, second) if side[0].branch)
             top = min(branches, key=lambda branch: branch.decision, default=None)
