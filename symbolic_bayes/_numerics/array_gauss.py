@@ -45,7 +45,7 @@ class Terms(NamedTuple):
 class GaussRule:
     """Integrates by Gauss's rule, and leaves singular ends to the double exponential rule.
 
-    No interval may hide a peak from the nodes, even at an end.
+    No interval may hide a peak from the nodes, unless it is at an end and ``may_cling`` is set.
 
     Attributes
     ----------
@@ -56,12 +56,15 @@ class GaussRule:
     has_square_roots
         Set if the integrand may be a series in the square root of the distance from an end of an
         interval. A substitution then makes it smooth.
+    may_cling
+        Set if mass may lie in a thin layer at an end. Only the double exponential rule finds that.
     """
 
     quadrature: Quadrature
     integrand: Callable[[np.ndarray, np.ndarray, np.ndarray], Terms]
     count: int
     has_square_roots: bool = False
+    may_cling: bool = False
 
     def integrate(
         self,
@@ -79,7 +82,7 @@ class GaussRule:
             judged,
             weights,
             least_sizes=least_sizes,
-            first_rule=self._trial,
+            first_rule=None if self.may_cling else self._trial,
         )
 
     def _trial(self, pieces: Pieces) -> Trial:

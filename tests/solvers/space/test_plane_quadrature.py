@@ -4,13 +4,17 @@ import mpmath
 import numpy as np
 import pytest
 import sympy
+from mpmath.libmp import prec_to_dps
 from sympy import Rational, pi
 
 import symbolic_bayes as sb
+from symbolic_bayes._numerics import bits_for
 from symbolic_bayes._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, to_doubles
 from symbolic_bayes._solvers.space.methods.iterated.correction import SampledCorrection
+from symbolic_bayes._solvers.space.methods.iterated.integral import integrate
 from symbolic_bayes._solvers.space.methods.iterated.integrand import Integrand
 from symbolic_bayes._solvers.space.methods.iterated.singularities import is_positive
+from symbolic_bayes._solvers.space.rule import rule_of
 
 x, y = sympy.symbols("x y")
 
@@ -127,3 +131,51 @@ def test_strips_that_crowd_beside_a_cusp():
         for order in (1, -1)
     )
     assert abs(found / exchanged - 1) < 1e-15
+
+
+def entries_beside_a_tilted_boundary(tilt):
+    """Return one probability by sections, and from the law of a quadratic form."""
+    first = sb.MultivariateNormal([0, 0], sympy.eye(2))
+    second = sb.MultivariateNormal([Rational(11, 4), tilt], sympy.diag(Rational(1, 2), 1))
+    return (sb.Problem([law, second]).confusion[0, 1] for law in (sb.Mixture([first] * 2), first))
+
+
+@pytest.mark.parametrize("decimals", [11, 13, 15])
+def test_a_boundary_that_is_vertical_to_rounding_gives_no_wrong_digit(decimals):
+    found, truth = entries_beside_a_tilted_boundary(Rational(1, 10**decimals))
+    shown = found.evalf(19)
+    last_place = 10.0 ** -prec_to_dps(shown._prec)
+    assert abs(sympy.Float(shown, 30) / truth.evalf(30) - 1) < last_place <= 1e-10
+
+
+def test_an_exactly_vertical_boundary_keeps_all_its_digits():
+    found, truth = entries_beside_a_tilted_boundary(0)
+    assert abs(sympy.Float(found.evalf(19), 30) / truth.evalf(30) - 1) < 1e-19
+
+
+@pytest.mark.slow
+def test_a_thin_layer_at_an_upright_break_is_not_left_out_of_a_mass():
+    layer = 10**7 * sympy.exp(-(10**9) * x - y)
+    formula = sympy.Piecewise((sympy.exp(-x - y) + layer, (x > 0) & (y > 0)), (0, True))
+    with pytest.raises(sb.Undecided, match="does not settle"):
+        sb.Problem([formula, sb.MultivariateNormal([0, 0], sympy.eye(2))], normalize=True)
+
+
+def pole(place, order):
+    height = (1 - order) / 2 * abs(y - place) ** -order
+    return sb.Density(sympy.Piecewise((height, abs(y - place) < 1), (0, True)), y)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("order", "digits"), [(Rational(1, 10), 15), (Rational(1, 4), 12)])
+def test_a_rare_error_keeps_the_mass_beside_poles_that_are_not_at_zero(order, digits):
+    """The classes share only the first pole, where the first class loses."""
+    rare, poles = Rational(1, 10**6), [pole(place, order) for place in (Rational(4, 3), 4, 7)]
+    laws = [
+        sb.Mixture([sb.Uniform(10, 11), poles[0]], [1 - rare, rare]),
+        sb.Mixture([sb.Uniform(20, 21), *poles], [1 - 6 * rare, *[2 * rare] * 3]),
+    ]
+    spec = sb.Problem([sb.Independent([sb.Uniform(0, 1), law]) for law in laws]).spec
+    rule = rule_of(spec)
+    found, _ = integrate(spec.classes, rule, rule.risks, bits_for(digits))
+    assert abs(found * 2 * 10**6 - 1) < 10.0**-digits

@@ -7,5 +7,5 @@ are normal, and ``sections`` integrates along it, in doubles with a ``correction
 digits. The plane falls into ``strips`` in which those cuts keep their order; some of their edges
 are at ``stationary`` points. A ``sweep`` integrates across the strips. ``integral`` repeats the
 sweep with more care until the digits settle, and allows for the mass on which ``ties`` to rounding
-hide the best decision.
+hide the best decision, and for that beside a ``steep`` boundary.
 """

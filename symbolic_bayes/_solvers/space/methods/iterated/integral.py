@@ -9,7 +9,7 @@ import numpy as np
 
 from ....._exact import matrices
 from ....._exact.constants import HeldRational
-from ....._numerics import LN2, arb, bits_for, has_bits, precision
+from ....._numerics import EPSILON, LN2, arb, bits_for, has_bits, precision
 from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, Arithmetic, Balls, with_errors
 from ....._numerics.array_quadrature import Quadrature
 from ....._numerics.caching import cached_property
@@ -47,6 +47,10 @@ SEARCH_LOSES = 20  # the bits of the total that a search's rounding may misplace
 POLISH_MARGIN = 11  # the bits by which a search must come within the first step of polishing
 BOUNDARY_LOSES = 4  # the bits that a boundary loses to the rounding of the scores
 FAR_TIE_BITS = 32  # what is left if the mass is lost beyond where the scores agree to rounding
+TOO_STEEP = (
+    "a boundary is too nearly parallel to the second axis to be followed; exchange the two "
+    "coordinates, or ask for fewer digits"
+)
 
 
 class Attempt(NamedTuple):
@@ -142,16 +146,18 @@ def _integrate(
         quadrature = Quadrature(arithmetic, goal, attempt.depth, is_cautious=is_cautious)
         with precision(arithmetic.bits + 8):
             found = _checked_masses(integrand, scan, matrices.to_balls(weights), quadrature)
-            missing = max(abs(mass - 1).lower() for mass in found.wholes) if rule else arb(0)
-            is_rounding = missing < arb(2) ** max(DOUBLES_LOSE - arithmetic.bits, -bits)
-            total = found.total if is_rounding else found.total + arb(0, missing)
+            missing = _missing_mass(found, integrand, arithmetic, bits)
+            total = found.total + arb(0, missing)
             hidden = hidden_masses(found.partition, attempt.magnified, arithmetic == DOUBLES)
             if not is_stationary:
                 total = _allowing_for_ties(total, hidden, found.partition, weights, bits)
+                was_enough, total = has_bits(total, bits), _widened(total, weights, found.steep)
+                if was_enough and not has_bits(total, bits) and arithmetic != DOUBLES:
+                    raise TooFewDigits(TOO_STEEP, settled_digits(total, MAX_DIGITS))
             if not found.may_underflow:
                 if has_bits(total, bits):
-                    table = with_errors(found.table * arb(1, boundary_error + tolerance), hidden)
-                    return total, table + arb(0, missing if missing > 2.0**-bits else 0)
+                    table = found.table * arb(1, boundary_error + tolerance)
+                    return total, with_errors(table, hidden + found.steep) + arb(0, missing)
                 work.note(total)
         sweep_size = (work.done - start) / arithmetic.cost
     raise TooFewDigits(
@@ -159,18 +165,31 @@ def _integrate(
     )
 
 
+def _missing_mass(
+    found: SweepResult, integrand: Integrand, arithmetic: Arithmetic, bits: int
+) -> arb:
+    """Return the most mass that a class has lost; 0 if that is only the error of its sum."""
+    if not integrand.rule:
+        return arb(0)
+    if integrand.has_stray_pole and arithmetic == DOUBLES:  # a loss within rounding may be real
+        return max(abs(mass.mid() - 1).upper() for mass in found.wholes) + EPSILON
+    missing = max(abs(mass - 1).lower() for mass in found.wholes)
+    return missing if missing > 2.0**-bits else arb(0)
+
+
+def _widened(total: arb, weights: np.ndarray, masses: np.ndarray) -> arb:
+    """Widen a weighted sum by the masses, for each class and decision, that are in doubt."""
+    return total + arb(0, (matrices.to_balls(weights) * masses).sum().upper())
+
+
 def _allowing_for_ties(
     total: arb, hidden: np.ndarray, partition: LinePartition, weights: np.ndarray, bits: int
 ) -> arb:
     """Widen a sum by the ``hidden`` masses; refuse it if even the finest search hides too much."""
-
-    def widened(masses: np.ndarray) -> arb:
-        return total + arb(0, (matrices.to_balls(weights) * masses).sum().upper())
-
-    found = widened(hidden)
+    found = _widened(total, weights, hidden)
     if has_bits(total, bits) and not has_bits(found, bits):
         least = hidden_masses(partition, partition.integrand.is_elementary, in_doubles=False)
-        if not has_bits(widened(least), bits):
+        if not has_bits(_widened(total, weights, least), bits):
             raise TooFewDigits(
                 f"{HIDDEN_WINNER}, or ask for fewer digits", settled_digits(found, MAX_DIGITS)
             )

@@ -22,7 +22,7 @@ from ...rule import Rule
 from ..plane.arrangement import Conditional
 from .components import Components
 from .scales import Scales, X, Y, origin_of, recentred
-from .singularities import break_curves, poles
+from .singularities import break_curves, has_stray_pole, poles
 
 # Work is counted in operations on doubles.
 WORK_OF_A_CALL = 4000  # Python's share of one operation on an array
@@ -67,6 +67,8 @@ class Integrand:
         Functions that change sign where a density is not smooth.
     pole_order
         The highest order of a pole along an axis, or 0.
+    has_stray_pole
+        Whether a pole may lie away from 0, where doubles cannot reach all of its mass.
     has_cusp_at_x_zero
         Whether the densities are finite there and a slope is not, so that edges crowd beside it.
     normals
@@ -81,6 +83,7 @@ class Integrand:
         formulas = [law.density(X, Y) for law in classes]
         orders = (pole.order for f in formulas for axis in (X, Y) for pole in poles(f, axis))
         self.pole_order = max([0.0, *orders])
+        self.has_stray_pole = has_stray_pole(formulas, (X, Y))
         bumps = [bump for law in classes for bump in law.bumps]
         self._origin = np.array([from_expr(origin_of(bumps, axis)) for axis in (X, Y)], object)
         self.components = Components(classes, rule or Rule.plain([ONE]))

@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 from ....._exact.forms import piecewise, substitute
 from ....._inputs.numbers import exact
 from .....distributions.distribution import Bump
-from .singularities import poles
+from .singularities import MAX_SHIFTED_POLES, poles
 
 X, Y = sympy.Dummy("x"), sympy.Dummy("y")
 WORTH_SHIFTING = 30  # an axis is shifted if that makes coordinates so many times smaller
@@ -121,9 +121,9 @@ def recentred(
     """
     found = [pole for density in densities for pole in poles(density, axis)]
     places = sorted({pole.place for pole in found})
-    if len(places) > 2:
+    if len(places) > MAX_SHIFTED_POLES:
         places = sorted({pole.place for pole in found if pole.order > 0})
-    if len(places) == 2:
+    if len(places) == MAX_SHIFTED_POLES:
         low, high = places
         half = (high - low) / 2
         shifts = [

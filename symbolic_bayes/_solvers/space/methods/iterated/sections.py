@@ -81,6 +81,7 @@ class NumericalSections(Sections):
         self._least_sizes = self.arithmetic.rough(self.arithmetic.zeros(1 + len(weights)))
         # Doubles with a correction stand for pairs, unless this is the more careful attempt.
         is_careful = partition.scan.magnified or outer.is_cautious or outer.bits > MIXED_BITS
+        is_careful |= self.integrand.has_stray_pole  # no sample would meet the few nodes beside it
         self._correction = None
         if self.arithmetic == DOUBLE_DOUBLES and not is_careful:
             self._correction = SampledCorrection(self.integrand, outer.bits + 1)
@@ -96,11 +97,7 @@ class NumericalSections(Sections):
         integrand = partial(self._on_segments, lines, segments)
         count = 10 + int(NODES_PER_BIT * self._quadrature.bits)
         weights, rough = lines.weights[segments.lines], self.arithmetic.rough
-        if self._may_cling:
-            integrate = partial(self._quadrature.integrate, lambda *nodes: integrand(*nodes).sums)
-        else:
-            integrate = partial(GaussRule(self._quadrature, integrand, count).integrate)
-        sums = integrate(
+        sums = GaussRule(self._quadrature, integrand, count, may_cling=self._may_cling).integrate(
             segments.lows, segments.highs, weights=weights, least_sizes=self._least_sizes
         )
         sizes = rough(weights) @ rough(sums.values)

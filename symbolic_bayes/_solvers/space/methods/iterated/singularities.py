@@ -7,6 +7,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Basic, Expr, Symbol
 
+MAX_SHIFTED_POLES = 2  # on one axis; so many can be brought to 0 together
+
 
 class AxisPole(NamedTuple):
     """A factor ``abs(x - place)**-order``, with an order between -1 and 1. Below 0 it is a cusp."""
@@ -63,6 +65,24 @@ def has_slanted_pole(density: Expr) -> bool:
         and not is_positive(power.base)
         for power in density.atoms(sympy.Pow)
     )
+
+
+def has_stray_pole(densities: Sequence[Expr], variables: Sequence[Symbol]) -> bool:
+    """Whether a density may be infinite at a place that no shift of the axes brings to 0."""
+    for x in variables:
+        places = {pole.place for f in densities for pole in poles(f, x) if pole.order > 0}
+        if len(places) > MAX_SHIFTED_POLES:
+            return True
+    for part in set().union(*(f.atoms(sympy.Pow, sympy.log) for f in densities)):
+        base = part.args[0]
+        if part.is_Pow:
+            is_pole = part.exp.is_number and -1 < part.exp < 0
+            is_stray = is_pole and not any(poles(part, x) for x in variables)
+        else:
+            is_stray = base.as_coeff_Mul()[1] not in variables
+        if is_stray and base.has(*variables) and not is_positive(base):
+            return True
+    return False
 
 
 def _ridges_of_varying_width(exponent: Expr, variables: Sequence[Symbol]) -> list[Expr]:

@@ -29,6 +29,7 @@ FAR_OUT, FAR_SHARE = 1e4, 1e-4
 # Distances, in multiples of ``resolution``.
 LOCATED = 2.5  # the bracket of an edge is narrowed to this
 SAME_EDGE = 400
+CLEAR_OF_AN_EDGE = 32  # the search for a line's cuts keeps so far inside its strip
 ORDER_IS_NOISY = 2.0**20  # so near an edge, two cuts may be closer than rounding
 BOTH_SIDES = 32  # margins from an edge, where the decisions on its two sides are compared
 

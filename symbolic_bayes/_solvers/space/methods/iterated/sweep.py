@@ -13,7 +13,8 @@ from ....._numerics.array_quadrature import Quadrature
 from ...rule import argmax_with_ties
 from .partition import LinePartition
 from .sections import UNDERFLOW, Lines, NormalSections, NumericalSections
-from .strips import Strips
+from .steep import steep_masses
+from .strips import CLEAR_OF_AN_EDGE, Strips
 from .switches import resolution
 
 GRID_POINTS_AT_A_TIME = 1 << 18
@@ -21,7 +22,6 @@ LINES_PER_BIT = 0.5  # beyond the ten that the estimate of the error needs
 JUDGED_IN_DOUBLES = 55  # bits; for more, the rounding of doubles would hide a faint singularity
 NOISY_BITS = 6  # the last bits of a sum over lines, in doubles or corrected from a sample
 STEEPEST = 1 / 8  # finest scales; the mass of a wide strip may lie so near to its edge
-CLEAR_OF_AN_EDGE = 32  # multiples of ``resolution`` that the search keeps inside its strip
 CLEAR_OF_A_JUMP = 8  # units in the last place that a node keeps inside its strip
 
 
@@ -40,6 +40,8 @@ class SweepResult(NamedTuple):
         The masses by class and decision, and each class's whole mass.
     misplacement
         The part of the total's error that comes from nodes at which the search was wrong.
+    steep
+        The masses that nearly vertical boundaries leave in doubt, which no ball includes.
     may_underflow
         Whether the total is about 0, though a class is positive where it has a weight.
     partition
@@ -50,6 +52,7 @@ class SweepResult(NamedTuple):
     table: np.ndarray
     wholes: np.ndarray
     misplacement: arb
+    steep: np.ndarray
     may_underflow: bool
     partition: LinePartition
 
@@ -67,12 +70,18 @@ class Sweep:
         unit, centres = self.scales.x_scales.max(), self.scales.x_centres
         core = centres.min(), centres.max()
         self._quadrature = replace(quadrature, unit=unit, core=core, is_cautious=True, noise=noise)
+        # A formula may have a thin layer at an upright break. With a rule its loss shows in the
+        # masses, so the search for it can wait for the more careful attempt.
+        integrand = self.partition.integrand
+        is_careful = not integrand.rule or self.partition.scan.magnified
+        self._may_cling = bool(is_careful and integrand.is_typed and self.partition.uprights)
         self._known: dict[bytes, np.ndarray] = {}  # the terms of each row of nodes so far
 
     def run(self) -> SweepResult:
         """Return the masses. After a ``NewEdge``, a second run redoes only the strips it cuts."""
         classes = len(self.weights)
-        total, wholes, table = np.split(self._integrals(), [1, 1 + classes])
+        edges = self.strips.in_arithmetic(self.arithmetic)
+        total, wholes, table = np.split(self._integrals(edges), [1, 1 + classes])
         misplaced = with_errors(np.zeros(classes), self._sections.misplaced)
         misplacement = (misplaced * self.weights.max(axis=1)).sum()
         table = table.reshape(self.weights.shape) + misplaced[:, None]
@@ -84,18 +93,20 @@ class Sweep:
         total = total[0] + arb(0, rounding[0]) + misplacement
         is_small = not (self.arithmetic.in_balls or total > UNDERFLOW)
         may_underflow = is_small and self._has_weighted_mass()
-        return SweepResult(total, table, wholes, misplacement, may_underflow, self.partition)
+        steep = steep_masses(self.strips, edges, self.arithmetic)
+        return SweepResult(total, table, wholes, misplacement, steep, may_underflow, self.partition)
 
-    def _integrals(self) -> np.ndarray:
+    def _integrals(self, edges: np.ndarray) -> np.ndarray:
         """Return the total, the whole masses and the table, as one row of balls."""
         far = self.arithmetic.array([np.inf])
-        edges = np.concatenate([-far, self.strips.in_arithmetic(self.arithmetic), far])
+        edges = np.concatenate([-far, edges, far])
         # Where a line touches a boundary, the masses grow by powers of a square root.
         values, errors = GaussRule(
             self._quadrature,
             partial(self._remembered, edges),
             count=10 + int(LINES_PER_BIT * self._quadrature.bits),
             has_square_roots=True,
+            may_cling=self._may_cling,
         ).integrate(edges[:-1], edges[1:], judged=1 + len(self.weights))
         # An edge that is out by the tolerance may move mass from one decision to another.
         widths = np.minimum(np.diff(to_doubles(edges)), STEEPEST * self.scales.x_unit)
