@@ -97,3 +97,13 @@ def test_degenerate_pairs():
     assert N(
         detection.chernoff_bound(pair([0, 0, 0], eye(3), 1.01 * eye(3), [0.1, 0.9]))
     ) == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("sd", [2, Rational(1, 2)])
+def test_a_slanted_pair_whose_ratio_is_bounded(sd):
+    turn, mean = Matrix([[1, 0], [2, 3]]), Rational(3, 2)
+    null = MultivariateNormal([0, 0], turn * turn.T)
+    other = MultivariateNormal(turn * Matrix([mean, 0]), turn * diag(sd**2, 1) * turn.T)
+    line = detection.minimax(sb.Problem([sb.Normal(0, 1), sb.Normal(mean, sd)]))
+    found = detection.minimax(sb.Problem([null, other]))
+    assert float(found.error) == pytest.approx(float(line.error), rel=1e-14)
