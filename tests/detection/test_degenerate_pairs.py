@@ -48,3 +48,16 @@ def test_a_minimax_test_may_need_only_some_of_the_certain_alarms():
     classes = [Independent([sb.Uniform(a, a + 1), sb.Laplace(2 * a, 1)]) for a in (0, 0.5)]
     test = detection.minimax(Problem(classes, loss=[[0.8, 4], [1, 0]]))
     assert (float(test.miss), float(test.tie_probability)) == pytest.approx((0.8, 0.4))
+
+
+def test_a_constant_coordinate_against_a_product():
+    flat = MultivariateNormal([0, 0], [[0, 0], [0, 1]])
+    p = Problem([flat, Independent([sb.Laplace(0, 1), sb.Normal(0, 1)])])
+    assert (p.affinity, detection.chernoff_bound(p), detection.auc(p)) == (0, 0, 1)
+
+
+def test_a_constant_coordinate_that_two_families_share():
+    shape = [[0, 0], [0, 1]]
+    plane = Problem([MultivariateNormal([0, 0], shape), sb.MultivariateT([0, 1], shape, 3)])
+    line = Problem([sb.Normal(0, 1), sb.StudentT(3, 1, 1)])
+    assert float(plane.affinity) == pytest.approx(float(line.affinity), rel=1e-14)

@@ -48,7 +48,7 @@ def independent_coordinates(law: Distribution) -> Sequence[Distribution]:
     if not isinstance(law, MultivariateNormal):
         return ()
     means, covariance = law.values
-    if np.any(covariance[np.triu_indices(law.dimension, 1)] != 0):
+    if np.any(covariance[np.triu_indices(law.dimension, 1)] != 0) or law.is_singular:
         return ()
     return [
         law.on_line(mean, sqrt(variance)) for mean, variance in zip(means, covariance.diagonal())
