@@ -1,9 +1,7 @@
 """How far several densities overlap, without their priors."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import combinations
 
 from sympy import Add, Expr, Piecewise, S
@@ -14,12 +12,12 @@ from .._exact.computed import NumericConstant
 from .._exact.containers import StableResult, in_each_case
 from .._exact.prints_as import unguarded
 from .._exact.quantities import BASE_BITS, ONE, no_closed_form
-from .._numerics import arb, precision
+from .._numerics import precision
 from .._solvers.cases import split_spec
 from .._solvers.costs import ZERO_ONE, Costs
 from .._solvers.solve import solve
 from .._solvers.spec import ProblemSpec
-from .._solvers.statistic import reduction_of
+from .._solvers.statistic import on_line_if_possible, reduction_of
 from ..distributions.vectors.repeated import Repeated
 from ..errors import NoClosedForm, Undecided
 
@@ -45,8 +43,12 @@ def overlap(spec: ProblemSpec) -> Expr:
         return S.One
     if count == 2:
         return _shortfall(even)
-    if not even.is_on_line and (found := _by_the_method_of_the_error(even)) is not None:
-        return found
+    if not (even.free_symbols or even.is_vector_form):
+        even = on_line_if_possible(even)
+        with precision(BASE_BITS):
+            found = None if even.is_on_line else _in_space(even)
+        if found is not None:
+            return found
     try:
         return _by_least_density(even)
     except (NoClosedForm, Undecided):
@@ -116,30 +118,16 @@ def _by_subsets(even: ProblemSpec) -> Expr:
     return _held(Add(*((-1) ** len(s) * _shortfall(densities_of(even, s)) for s in subsets)))
 
 
-def _by_the_method_of_the_error(even: ProblemSpec) -> Expr | None:
-    """Return the overlap, if the method for the error has a quicker way than a new problem."""
-    from .._solvers.space.hellinger.inversion import MAX_CLASSES
-    from .._solvers.space.methods.plane.conics import Conics
-    from .._solvers.space.methods.plane.polygons import Polygons
-    from .._solvers.space.methods.several_normals import SeveralNormals
+def _in_space(even: ProblemSpec) -> Expr | None:
+    """Return the overlap of classes in space, if there is a quicker way than by their costs."""
+    from .._solvers.space.reduction import by_support
     from .._solvers.space.solution import SpaceSolution
+    from ..distributions.multivariate.normal import all_regular
 
-    solution, count, method = solve(even), len(even.classes), None
-    if not isinstance(solution, SpaceSolution):
-        return None
-    if len(solution.groups) > 1:  # their supports meet in no mass
+    if len(by_support(even.classes)) > 1:  # their supports meet in no mass
         return S.Zero
+    if even.dimension == 2 and all_regular(even.classes) and len(even.classes) <= MAX_BY_SUBSETS:
+        return _by_subsets(even)  # each subset has exact regions
     with suppress(Undecided):
-        method = solution.method
-    if isinstance(method, SeveralNormals) and count <= MAX_CLASSES:
-        enclose = partial(method.sum_of_terms, {count: count})
-        return NumericConstant("Overlap", even.fingerprint(), partial(_settled, enclose))
-    if isinstance(method, Polygons | Conics) and count <= MAX_BY_SUBSETS:
-        return _by_subsets(even)
+        return SpaceSolution(even).method.overlap()
     return None
-
-
-def _settled(enclose: Callable[[int], arb], bits: int) -> arb:
-    from .._solvers.space.methods.method import settled
-
-    return settled(enclose(bits), bits, "this overlap")

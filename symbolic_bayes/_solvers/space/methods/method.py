@@ -114,6 +114,10 @@ class Method(ABC):
         """Return P(decide j | class i)."""
         return self.formula(self.rule.single(i, j))
 
+    def overlap(self) -> Expr | None:
+        """Return the integral of the least density, if the method has it. The priors are equal."""
+        return None
+
     @cached_property
     def _fingerprint(self) -> str:
         return fingerprint([law.fingerprint for law in self.classes], self.rule.written_out())

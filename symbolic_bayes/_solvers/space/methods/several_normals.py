@@ -19,6 +19,7 @@ import numpy as np
 from sympy import Expr
 
 from ...._exact import matrices
+from ...._exact.computed import NumericConstant
 from ...._exact.quantities import ONE, ZERO, Value, log, to_ball, to_double, total
 from ...._numerics import arb, bits_for, precision
 from ...._numerics.caching import cached_property
@@ -174,6 +175,15 @@ class SeveralNormals(Method):
                 for subset in itertools.combinations(range(len(self.classes)), size)
             ]
             return summed(arb(0), roots, bits, MAX_WORK)
+
+    def overlap(self) -> Expr | None:
+        if len(self.classes) > inversion.MAX_CLASSES:
+            return None
+        return NumericConstant("Overlap", self._fingerprint, self._enclose_overlap)
+
+    def _enclose_overlap(self, bits: int) -> arb:
+        count = len(self.classes)
+        return settled(self.sum_of_terms({count: count}, bits), bits, "this overlap")
 
     def formula(self, weights: np.ndarray) -> Expr:
         if not self.is_quick:
