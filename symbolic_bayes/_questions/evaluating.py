@@ -13,10 +13,12 @@ from .._exact.quantities import BASE_BITS
 from .._inputs.options import read_seed, read_tolerance
 from .._numerics import bits_for, precision
 from .._solvers.cases import check_assumptions, read_assumptions
+from .._solvers.solve import solve
 from .._solvers.spec import ProblemSpec
 from .._solvers.statistic import Reduction, reduction_of
 from ..distributions.independent import Independent
 from ..errors import InvalidInput, NoClosedForm, Undecided
+from .bayes_rules import RuleOfProblem
 from .evaluation import Evaluation
 from .reading import read_rule
 from .rules import GivenRule, tabulated
@@ -32,13 +34,36 @@ def evaluate(
     largest_error, rng = read_tolerance(tolerance), read_seed(seed)
     with precision(BASE_BITS):
         rule = read_rule(given, spec)
-    if found := evaluate_exactly(spec, rule, assume):
+    found = None
+    if isinstance(given, RuleOfProblem) and rule.mass is None and not rule.scores:
+        found = _both_on_statistic(spec, given, assume)
+    found = found or evaluate_exactly(spec, rule, assume)
+    if found is not None:
         return found
     from .simulation import estimate_table  # it loads SciPy
 
     table, error = estimate_table(spec, rule, largest_error, rng, aimed=True)
     simulated = replace(rule, mass=tabulated(sympy.ImmutableMatrix(table)))
     return Evaluation(spec, simulated, error.standard_error)
+
+
+def _both_on_statistic(
+    spec: ProblemSpec, given: RuleOfProblem, assume: object
+) -> Evaluation | None:
+    """Evaluate a problem's rule on the line, if one statistic serves its classes and these."""
+    own, count = given.solution.spec, len(spec.classes)
+    if spec.is_on_line or spec.is_vector_form or own.variables != spec.variables:
+        return None
+    with precision(BASE_BITS):
+        reduction = reduction_of(replace(spec, classes=spec.classes + own.classes))
+        if reduction is None or not reduction.spec.is_on_line:
+            return None
+        both = reduction.spec
+        line = replace(both, classes=both.classes[:count])
+        own = replace(own, classes=both.classes[count:], variables=both.variables)
+        rule = read_rule(given._replace(solution=solve(own)), line)
+    found = evaluate_exactly(line, rule, assume)
+    return found and Evaluation(found.spec, rule, statistic=reduction.statistic.formula)
 
 
 @read_rule.register

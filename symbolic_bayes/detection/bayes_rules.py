@@ -37,7 +37,7 @@ TIE_DRAWS = 20_000  # a tie that none of them meets keeps a rounded threshold
 
 
 class BayesRuleHypotheses(Hypotheses):
-    """Any two classes. Tests have ten digits or more, and areas five or more."""
+    """Any two classes. Tests have ten digits or more, and areas four or more."""
 
     @classmethod
     def attempt(cls, spec: ProblemSpec) -> Self:

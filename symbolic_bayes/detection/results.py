@@ -202,7 +202,7 @@ class Roc:
         The two classes, of which the first is the null.
     false_alarm, detection : ndarray or None
         Points on the curve, to be joined by straight lines. A problem with symbols has none.
-        They are for drawing: in several dimensions they may have only three decimals.
+        They are for drawing: in several dimensions they may have only two or three decimals.
     formula : Expr or None
         The detection as a formula in ``variable``, if there is one.
     variable : Symbol

@@ -60,7 +60,8 @@ class RocArc(NamedTuple):
 
     @property
     def error(self) -> float:
-        return min(self.doubt, self.bulge)
+        """A straight part keeps the bulge that ``OFF_TIE`` gives it, however often it is split."""
+        return min(max(self.doubt, OFF_TIE * self.width * self.rise), self.bulge)
 
     def halves(self, tangent_at: Callable[[float], Tangent]) -> list["RocArc"]:
         """Split the arc where its slope is that of its chord."""

@@ -168,3 +168,37 @@ def test_a_test_has_its_own_rates_on_its_own_classes():
 def test_a_partial_area_of_classes_that_are_far_apart():
     far = sb.Problem([sb.Cauchy(0, 1), sb.Cauchy(1, 1)]).repeated(100_000)
     assert float(detection.auc(far, max_false_alarm=0.1)) == pytest.approx(0.1)
+
+
+def box(left, right, bottom, top):
+    return sb.Independent([sb.Uniform(left, right), sb.Uniform(bottom, top)])
+
+
+@pytest.mark.slow
+def test_a_randomised_test_on_other_classes():
+    null = sb.Mixture([box(0, 2, 0, 2), box(1, 3, 1, 3)])
+    other = sb.Mixture([box(0, 3, 0, 3), box(1, 2, 0, 3)])
+    test = detection.neyman_pearson(sb.Problem([null, other]), 0.1)
+    found = sb.Problem([box(0, 3, 0, 2), other]).evaluate(test)
+    assert float(found.error) == pytest.approx(17 / 36, abs=2e-3)  # summed over unit squares
+
+
+@pytest.mark.slow
+def test_an_evaluated_test_has_only_the_digits_of_its_threshold():
+    def gammas(*shapes):
+        return sb.Independent([sb.Gamma(shape, 1) for shape in shapes])
+
+    null, size = sb.Mixture([gammas(2, 1), gammas(1, 3)]), Rational(3, 1000)
+    test = detection.neyman_pearson(sb.Problem([null, gammas(3, 2)]), size)
+    found = N(sb.Problem([null, gammas(2, 2)]).evaluate(test).confusion[0, 1])
+    assert str(found).rstrip("0") == "0.003"
+
+
+def test_the_straight_parts_of_a_curve_keep_their_error():
+    def counts(n, p, q):
+        return sb.Independent([sb.Binomial(n, p), sb.Binomial(4, q)])
+
+    null = sb.Mixture([counts(3, 0.1, 0.9), counts(2, 0.7, 0.2)])
+    other = sb.Mixture([counts(3, 0.1, 0.9), counts(3, 0.5, 0.9)], [0.875, 0.125])
+    area = detection.auc(sb.Problem([null, other]), max_false_alarm=0.01)
+    assert area.ball(53).contains(0.00038645021138741)  # from the outcomes, sorted by their ratio

@@ -137,3 +137,14 @@ def test_a_symbol_in_the_constant_of_a_quadric_is_not_taken_for_a_number():
     problem = sb.Problem([sb.MultivariateNormal([0, 0], shape) for shape in shapes])
     with pytest.raises(sb.NoClosedForm, match="no formula in t"):
         problem.evaluate("x^2 + y^2 > t")
+
+
+def test_a_condition_with_a_piecewise_formula():
+    assert float(mass(STANDARD, "piecewise(x > 0, y, -y) > 1")) == approx(stats.norm.sf(1))
+
+
+def test_the_rule_of_a_slanted_mixture_with_a_symbolic_weight():
+    parts = [STANDARD, MultivariateNormal([2, 2], eye(2))]
+    p = Problem([sb.Mixture(parts, ["w", "1 - w"]), MultivariateNormal([1, 1], eye(2))])
+    found = p.evaluate(p).error.subs("w", Rational(3, 10))
+    assert float(found) == approx(float(p.subs("w", 0.3).error_value()), rel=1e-14)

@@ -259,3 +259,12 @@ def test_a_mean_that_has_no_formula_follows_the_shape_of_the_rule():
         for laws in (classes, list(map(with_noise, classes)))
     )
     assert float(plane) == pytest.approx(float(line), rel=1e-7)
+
+
+@pytest.mark.parametrize("embedding", ["inside", "slanted"])
+def test_the_rule_of_other_classes(embedding):
+    trained = CLASSES["mixture"](Rational(3, 2))
+    embedded = sb.Problem(list(map(EMBEDDINGS[embedding][0], trained)))
+    line = problem("mixture", "plain").evaluate(sb.Problem(trained))
+    plane = problem("mixture", "plain", embedding).evaluate(embedded)
+    assert float(plane.error) == pytest.approx(float(line.error), rel=1e-14)

@@ -1,5 +1,6 @@
 """A condition on a point, and the polynomials of degree two that it compares with 0."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from ...._numerics import fmpq
 from ....errors import Undecided
 
 MAX_CELLS = 500  # of a condition; each costs some milliseconds
+MAX_PIECES = 2  # conditions in Piecewise formulas, such as supports; more take many seconds
 MAX_CORNERS = 3  # each Abs, Max or Min that is written out doubles the comparisons
 
 
@@ -152,6 +154,23 @@ class Event:
             return self
         cases = {relation: _by_cases(relation, self.variables) for relation in self.relations}
         return replace(self, condition=self.condition.xreplace(cases))
+
+    def without_pieces(self) -> "Event":
+        """Return the event with its outermost Piecewise formulas written as their cases."""
+        formulas = self.condition.atoms(sympy.Piecewise)
+        cases = {case for formula in formulas for _, case in formula.args} - {S.true}
+        if len(cases) > MAX_PIECES:
+            raise Undecided("the condition has too many parts to be integrated")
+        parts = []
+        for truths in itertools.product((True, False), repeat=len(cases)):
+            holds = dict(zip(sympy.ordered(cases), truths))
+            values = {
+                formula: next((own for own, case in formula.args if holds.get(case, True)), S.NaN)
+                for formula in formulas
+            }
+            where = (case if truth else ~case for case, truth in holds.items())
+            parts.append(sympy.And(*where, put_in(self.condition, values)))
+        return replace(self, condition=sympy.Or(*parts))
 
     def quadrics(self) -> dict[Relational, QuadraticFunction] | None:
         """Return the left side less the right of each comparison; None unless all are quadrics."""

@@ -17,7 +17,7 @@ from ...._exact.quantities import (
     from_expr,
     to_expr,
 )
-from ...._numerics import arb, bits_for, fmpq, precision
+from ...._numerics import arb, bits_for, fmpq, has_bits, precision, to_fraction
 from ....distributions.distribution import Bump, Distribution, on_support, restricted
 from ....distributions.independent import Independent
 from ....distributions.multivariate.formula import JointDensity
@@ -27,7 +27,7 @@ from ..methods.iterated.integral import (
     MAX_QUICK_BUMPS,
     integrate,
 )
-from ..methods.method import GUARD_BITS
+from ..methods.method import GUARD_BITS, settled
 from .event import Event, put_in
 
 Probability = Callable[[Event, Distribution], Expr]
@@ -70,6 +70,20 @@ def integrated(event: Event, law: Distribution) -> Expr:
 
 
 def _integral(event: Event, law: Distribution, bits: int) -> arb:
+    """Allow for numbers with few digits, such as a threshold, by moving each across its ball."""
+    mass = _of_exact_event(event, law, bits)
+    centre, wanted = mass.mid(), bits + GUARD_BITS
+    for number in event.condition.atoms(NumericConstant):
+        if has_bits(ball := number.ball(wanted), wanted):
+            continue
+        with precision(wanted):
+            moved = put_in(event.condition, {number: to_expr(to_fraction(ball.upper()))})
+            change = _of_exact_event(Event(moved, event.variables), law, bits).mid() - centre
+            mass = settled(mass + arb(0, abs(change).upper()), bits, "this region of the plane")
+    return mass
+
+
+def _of_exact_event(event: Event, law: Distribution, bits: int) -> arb:
     event = event.without_corners()
     most = MASS_DIGITS if all(map(event.is_linear, event.relations)) else DIGITS_IN_DOUBLES
     words = "this region of the plane is integrated to {} digits at most"

@@ -53,6 +53,8 @@ def probability(event: Event, law: Distribution) -> Expr:
         is_of_boxes = all(len(event.axes_of(relation)) == 1 for relation in event.relations)
         if is_of_boxes and (coordinates := independent_coordinates(law)):
             return _of_boxes(event, coordinates)
+    if event.condition.has(sympy.Piecewise) and not law.discrete_axes:
+        return probability(event.without_pieces(), law)
     elliptical = as_elliptical(law)
     if elliptical and (found := _of_quadrics(event, elliptical)) is not None:
         return found
