@@ -6,7 +6,8 @@ three functions: ``largest`` of absolute values, and ``greatest`` and ``least`` 
 not negative. The bound grows with the first two and falls with the third. So the same lines bound
 one point, given ``abs``, and a whole array at the cost of a few floats, given its extremes.
 
-The bound assumes that nothing overflows or underflows.
+The bound assumes that nothing overflows or underflows. The error of each function and the slopes of
+the tails are those of the running bound in ``inexact``, which assumes nothing and is slower.
 """
 
 import math

@@ -61,15 +61,12 @@ class ArrayFormula:
     @cached_property
     def _cases(self) -> list[tuple["_Checked | None", "_Checked | None"]]:
         """The condition of each case, unless it always holds, and its formula, if it has one."""
-        return [
-            (
-                None
-                if condition.constants.get(condition.output) is S.true
-                else _Checked(condition),
-                None if value is None else _Checked(value),
-            )
-            for condition, value in self._in_balls.cases
-        ]
+        cases = []
+        for condition, value in self._in_balls.cases:
+            always_holds = condition.constants.get(condition.output) is S.true
+            test = None if always_holds else _Checked(condition)
+            cases.append((test, None if value is None else _Checked(value)))
+        return cases
 
     def _in_floats(self, point: Sequence[float]) -> float | None:
         """Return the value at one point, or None if it is in doubt."""
@@ -144,7 +141,7 @@ class _Checked:
 
     def at_point(self, numbers: Sequence[float]) -> float | None:
         """Return the value at one point, or None if it is in doubt."""
-        return self._screen and self._screen.at_point(numbers, SCALAR_TOLERANCE)
+        return None if self._screen is None else self._screen.at_point(numbers, SCALAR_TOLERANCE)
 
     def __call__(self, columns: list[Doubles], count: int) -> tuple[Array, Array]:
         """Return the values at so many points, and the indices of those that are in doubt."""

@@ -88,7 +88,7 @@ def _decimals(values: Doubles) -> _Decimals:
     for step in (10, 100):
         move = step * np.rint((last + fraction) / step) - last
         gap = np.abs(move - fraction)
-        shift += (gap < reach) * (move - shift)
+        shift = np.where(gap < reach, move, shift)
         doubtful |= np.abs(gap - np.minimum(reach, step / 2)) < NEAR_TIE
     found = _Decimals(nearest + shift.astype(np.int64), places, (shift - fraction) / scale)
     if doubtful.any():

@@ -76,8 +76,13 @@ class Mathematica(System):
         "algebraic": "Root[({}) &, {}]",
         "Integral": "Integrate[{}, {{{}, {}, {}}}]",
         "Sum": "Sum[{}, {{{}, {}, {}}}]",
-        **{"BooleanTrue": "True", "BooleanFalse": "False", "NaN": "Indeterminate"},
-        **{"Pi": "Pi", "Exp1": "E", "EulerGamma": "EulerGamma", "Infinity": "Infinity"},
+        "BooleanTrue": "True",
+        "BooleanFalse": "False",
+        "Pi": "Pi",
+        "Exp1": "E",
+        "EulerGamma": "EulerGamma",
+        "Infinity": "Infinity",
+        "NaN": "Indeterminate",
     }
 
     @staticmethod

@@ -24,6 +24,22 @@ def test_one_less_an_exponential_near_1(tail):
     assert float(tail()) == pytest.approx(1e-200, rel=1e-15, abs=0)
 
 
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        (lambda: sb.Exponential(2).quantile(TINY), 5e-201),
+        (lambda: sb.Rayleigh(1).quantile(TINY), 2**0.5 * 1e-100),
+        (lambda: sb.Logistic(0, 1).quantile(sympy.S.Half + TINY), 4e-200),
+        (lambda: sb.Gumbel(1, 0).quantile(1 - TINY), 200 * np.log(10)),
+        (lambda: sb.Binomial(5, TINY).logpdf(0), -5e-200),
+        (lambda: sb.Density("piecewise(x > 0, 2*exp(-x) - 2*exp(-2*x))").pdf(TINY), 2e-200),
+    ],
+    ids=["exponential", "rayleigh", "logistic", "gumbel", "logpdf", "pdf"],
+)
+def test_a_quantile_or_a_density_that_cancels(value, expected):
+    assert float(value()) == pytest.approx(expected, rel=1e-15, abs=0)
+
+
 def test_a_peak_at_the_end_of_a_wide_cell():
     gaps = np.array([10**7, 530, *range(200, 0, -10)])
     points = [float(f"{10**6 - gap}e-7") for gap in gaps]

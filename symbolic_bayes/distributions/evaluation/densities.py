@@ -4,6 +4,7 @@ import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
+from ..._exact.containers import stable
 from ..._exact.quantities import Value, from_expr, log, sign, to_ball, to_double, to_expr
 from ..._inputs.values import to_value
 from ..._numerics import arb, has_bits, precision
@@ -32,6 +33,16 @@ def _is_impossible(law: Distribution, point: tuple[Expr, ...]) -> bool:
 
 
 def exact_pdf(law: Distribution, point: tuple[Expr, ...]) -> Expr:
+    """Return the density at one point."""
+    return _keeping_digits(_density(law, point))
+
+
+def _keeping_digits(value: Expr) -> Expr:
+    """Hold whole a number that cancels, as the logarithm of nearly 1 does."""
+    return stable(value) if value.is_number and value.has(sympy.Add, sympy.log) else value
+
+
+def _density(law: Distribution, point: tuple[Expr, ...]) -> Expr:
     if _is_impossible(law, point):
         return S.Zero
     value = law.density(*point)
@@ -39,11 +50,12 @@ def exact_pdf(law: Distribution, point: tuple[Expr, ...]) -> Expr:
 
 
 def exact_logpdf(law: Distribution, point: tuple[Expr, ...]) -> Expr:
-    value = exact_pdf(law, point)
+    """Return its logarithm."""
+    value = _density(law, point)
     if value == 0 or value is S.Infinity:
         return S.NegativeInfinity if value == 0 else value
     found = law.log_density(*point)
-    return sympy.log(value) if found.has(S.NaN, S.ComplexInfinity) else found
+    return _keeping_digits(sympy.log(value) if found.has(S.NaN, S.ComplexInfinity) else found)
 
 
 def _limit(law: Distribution, point: tuple[Expr, ...]) -> Expr:
@@ -90,7 +102,7 @@ def log_in_balls(law: Distribution, point: tuple[Value, ...]) -> float:
         inside = _log_inside(law, point[0])
         if inside is not None:
             return inside
-    value = from_expr(exact_pdf(law, tuple(map(to_expr, point))))
+    value = from_expr(_density(law, tuple(map(to_expr, point))))
     if isinstance(value, float):
         return value
     return to_double(log(value)) if sign(value) > 0 else -np.inf

@@ -47,7 +47,7 @@ def exactly(law: Univariate, p: Expr) -> Expr:
     if p in (S.Zero, S.One):
         return law.support.sup if p else law.support.inf
     if (formula := law._inverse_cdf(p)) is not None:
-        return stable(formula) if formula.free_symbols else formula
+        return stable(formula)
     if symbols := law.free_symbols | p.free_symbols:
         names = ", ".join(sorted(map(str, symbols)))
         raise NoClosedForm(f"this quantile has no formula; give numbers for {names}")
