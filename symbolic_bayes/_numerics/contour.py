@@ -121,17 +121,14 @@ def upper_tail(law: Cumulants) -> arb:
     >>> upper_tail(ChiSquaredForm(one, 2 * one, 0 * one, -2000.0)).str(10, radius=False)
     '5.075958898e-435'
     """
-    return 1 - _far_tail(-law) if law.approximation.mean > 0 else _far_tail(law)
-
-
-def _far_tail(law: Cumulants) -> arb:
-    """Return P(X > 0) for a mean below 0. One that may be exactly 0 can only be bounded."""
-    tail = _invert(law, capped=False)
-    if tail.rel_accuracy_bits() < 1 and not tail.is_zero():
-        bound = _chernoff_bound(law)
-        if not tail.rad() < bound:
-            return bound.union(0)
-    return tail
+    if not law.approximation.mean > 0:
+        return _invert(law, capped=False)
+    lower_tail = _invert(-law, capped=False)
+    if lower_tail.rel_accuracy_bits() < 1 and not lower_tail.is_zero():
+        bound = _chernoff_bound(-law)
+        if not lower_tail.rad() < bound:
+            lower_tail = bound.union(0)
+    return 1 - lower_tail
 
 
 def _chernoff_bound(law: Cumulants) -> arb:

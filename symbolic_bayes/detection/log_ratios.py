@@ -81,7 +81,10 @@ class ThresholdSearch:
 
 
 def _tail(ratio: LogRatio, truth: int, side: int, log_level: fmpq) -> arb:
-    return ratio.tail(truth, exp(log_level), side, ratio.spectrum(), to_ball)
+    """A tail beyond a bound on the ratio may settle at no precision, but its complement does."""
+    cut, spectrum = exp(log_level), ratio.spectrum()
+    tail = ratio.tail(truth, cut, side, spectrum, to_ball)
+    return tail if tail.is_finite() else 1 - ratio.tail(truth, cut, -side, spectrum, to_ball)
 
 
 def roc_points(ratio: LogRatio) -> tuple[Doubles, Doubles]:
