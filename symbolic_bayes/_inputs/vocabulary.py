@@ -68,6 +68,11 @@ def _upper_gamma(a: Expr, z: Expr | None = None) -> Expr:
     return build(sympy.gamma, a) if z is None else build(sympy.uppergamma, a, z)
 
 
+def _exponential_integral(a: Expr, z: Expr | None = None) -> Expr:
+    """Maple's Ei(a, z) is the integral of exp(-z*t)/t**a for t > 1."""
+    return build(sympy.Ei, a) if z is None else power(z, a - 1) * build(sympy.uppergamma, 1 - a, z)
+
+
 def _maple_zeta(*arguments: Expr) -> Expr:
     """Maple's Zeta(n, z) is the nth derivative, and Zeta(0, z, a) is Hurwitz's function."""
     if len(arguments) == 1:
@@ -125,6 +130,7 @@ _ANY_CASE: dict[str, Function] = {
     "rational": lambda p, q=1: p / q,
 }
 _AS_SPELT: dict[str, Function] = {
+    "Ei": _exponential_integral,
     "GAMMA": _upper_gamma,
     "Γ": _upper_gamma,
     "Zeta": _maple_zeta,

@@ -201,6 +201,11 @@ def arccotangent(z: arb) -> arb:
     return (1 / z).atan() if z < 0 else arb(0, arb.pi() / 2)
 
 
+def exponential_integral(order: arb, z: arb) -> arb:
+    """Return the integral of exp(-z*t)/t**order for t > 1, which falls for z > 0."""
+    return at_ends(lambda t: t.expint(order), z) if z > 0 else z.expint(order)
+
+
 def log_gamma(z: arb_series) -> arb_series:
     """Return log gamma. On a wide ball Arb's series is loose, but each derivative is monotone."""
     if z[0].rel_accuracy_bits() > NARROW_BITS or not z[0] > 0:

@@ -19,6 +19,7 @@ ARGUMENTS = {
     "acosh": (x + 1,),
     "polygamma": (1, x),
     "zeta": (3, x),
+    "expint": (3, x),
     "BetaI": (SHAPE, SHAPE + 1, x),
     "LambertW": (x,),
     "Power": (SHAPE, x),

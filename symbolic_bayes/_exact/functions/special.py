@@ -297,6 +297,13 @@ def _real_lambert_w(special: ModuleType, z: "ndarray", branch: "ndarray | int" =
     return np.where(square > _NEAR_BRANCH_POINT, value, series)
 
 
+def _exponential_integral(special: ModuleType, order: "ndarray", z: "ndarray") -> "ndarray":
+    import numpy as np
+
+    whole = np.asarray(order).astype(int)  # SciPy has no others
+    return np.where(whole == order, special.expn(whole, z), np.nan)
+
+
 _bessel(
     "i",
     series.bessel_i,
@@ -345,4 +352,14 @@ add(
     array="scipy.special.expi",
     names=(),
     maple="Ei",
+)
+add(
+    sympy.expint,
+    **_INCOMPLETE,
+    ball=series.exponential_integral,
+    complex=lambda order, z: z.expint(order),
+    array=_exponential_integral,
+    names=(),
+    maple="Ei",
+    mathematica="ExpIntegralE",
 )
