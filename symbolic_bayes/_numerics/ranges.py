@@ -180,6 +180,8 @@ def _logarithm(expr: Expr, variables: tuple[Symbol, ...]) -> Call[Range]:
 def _monotone(function: Callable[[arb], arb], z: Range) -> Range:
     """Apply a function that is monotone on each side of 0."""
     low, high = z.low.lower(), z.high.upper()
+    if low.is_nan() or high.is_nan():  # of which Arb's acos would be pi
+        return _on_balls(function, z)
     values: list[arb] = []
     is_sharp = False
     for start, stop in [(low, ZERO), (ZERO, high)] if low < 0 < high else [(low, high)]:

@@ -20,6 +20,7 @@ FORMULAS = [
     x**x,
     sympy.Max(x, 1) - sympy.Heaviside(x),
     sympy.acot(x),
+    sympy.acos(sympy.zeta(2 * x - 2)),
     sympy.besseli(-S.Half / 2, x),
     sympy.besseli(3, x),
     sympy.besseli(x, 2),
