@@ -219,7 +219,7 @@ class Elliptical(LocationAndShape):
     def _draw(self, count: int, rng: np.random.Generator) -> Doubles:
         return self.sampler.draw(open_uniforms((self.dimension, count), rng))[0]
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """A short text that stands for the family and its parameters."""
         generator = self._density(*sympy.symbols("exponent determinant", positive=True))
