@@ -13,7 +13,7 @@ from .gauss import gauss_legendre
 from .ladder import Diverges
 from .peak_search import revives, unresolved, unresolved_gaps
 from .progress import Progress
-from .rays import FURTHEST, BallFunction, Ray
+from .rays import FURTHEST, TOO_SLOW, BallFunction, Ray
 
 MAX_PANELS = 2500
 # So many panels, each from the same count of halvings and that above DEEP, show endless waves.
@@ -197,5 +197,5 @@ def _extrapolation_weights(count: int, bits: int) -> list[arb]:
 
 def _doubled(length: float) -> float:
     if length > FURTHEST:
-        raise Diverges("the integral is infinite, or converges too slowly to be found")
+        raise Diverges(TOO_SLOW)
     return 2 * length

@@ -18,6 +18,8 @@ from .ranges import RangeFunction
 FURTHEST = 2.0**24  # in u: a tail that still matters at exp(FURTHEST) is taken to diverge
 NARROWEST = 2.0**-40  # in u: a narrower peak is not resolved by doubles
 TOLERATED_LOSS = 40  # bits that a value may lose, out of the guard bits of the working precision
+MAX_CANCELLED_BITS = 20_000  # as in (exp(-x) - exp(-2*x))/x**1.95 near 0; more take minutes
+TOO_SLOW = "the integral is infinite, or converges too slowly to be found"
 SCAN = [1.5**k - 1 for k in range(15)]  # in u: distances from about 1e-126 to 1e126
 RESOLVED = 20  # a peak so many times as high as both neighbours is narrower than the step
 BallFunction = Callable[[arb], arb]
@@ -52,7 +54,7 @@ class Ray:
 
     def at(self, distance: arb) -> arb:
         """Return the density so far from the end, with more bits if its formula cancels."""
-        bits, end = current_bits(), self.end()
+        bits, end, distance = current_bits(), self.end(), distance.mid()
         is_far = distance > 16 * abs(end)  # more digits of the end may be dear, and change nothing
 
         def evaluate() -> arb:
@@ -60,10 +62,14 @@ class Ray:
 
         value = evaluate()
         if not value.rel_accuracy_bits() > bits - TOLERATED_LOSS:
-            lost = max(0, magnitude(end) - magnitude(distance))  # in adding the distance to the end
+            # So many bits are lost in adding the distance to the end.
+            lost = 0 if end.is_zero() else max(0, magnitude(end) - magnitude(distance))
             for working in precisions(max(2 * bits, bits + lost + WORD), 2 * MAX_BITS):
                 if value.is_finite() and working > 8 * bits + lost:
-                    break  # the value is 0, or as good as 0
+                    if self.ranges is None or value.rad() * distance < arb(2) ** (-2 * bits):
+                        break  # no formula cancels, or the value is as good as 0
+                    if working > 8 * bits + lost + MAX_CANCELLED_BITS:
+                        raise Diverges(TOO_SLOW)
                 with precision(WORD * math.ceil(working / WORD)):
                     value = evaluate()
                 if value.rel_accuracy_bits() > bits - TOLERATED_LOSS:

@@ -44,21 +44,32 @@ def _rewritten_sum(total: Expr, infinite_sides: list[int], side: Side) -> Expr:
         return constant * _complement(-rest / constant)
     arguments = {part: _argument(part) for part in total.atoms(Phi, sympy.Pow)}
     lines = {part: z for part, z in arguments.items() if z is not None and _is_line(z)}
-    if not lines or not any(_cancels(total, lines, end) for end in infinite_sides):
+    if not lines:
         return total
-    names = {part: sympy.Dummy() for part in lines}
-    near_one = {part for part, z in lines.items() if side(z) > 0}
-    named = total.xreplace({part: 1 - u if part in near_one else u for part, u in names.items()})
+    cancelling = Add(*{term for end in infinite_sides for term in _cancelling(total, lines, end)})
+    if cancelling == 0:
+        return total
+    names = {part: sympy.Dummy() for part in lines if cancelling.has(part)}
+    near_one = {part for part in names if side(lines[part]) > 0}
+    named = cancelling.xreplace(
+        {part: 1 - u if part in near_one else u for part, u in names.items()}
+    )
     small = {u: _complement(part) if part in near_one else part for part, u in names.items()}
-    return sympy.expand(named).xreplace(small)
+    return total - cancelling + sympy.expand(named).xreplace(small)
 
 
 def _is_line(z: Expr) -> bool:
     return z.free_symbols == {X} and len(coefficients_of(z) or ()) == 2
 
 
-def _cancels(total: Expr, lines: dict[Expr, Expr], end: int) -> bool:
-    """Whether a sum tends to 0 towards an infinite end, although its summands do not."""
+def _cancelling(total: Expr, lines: dict[Expr, Expr], end: int) -> list[Expr]:
+    """Return the summands that cancel one another when each sigmoid takes its limit at an end."""
     limits = {part: S.One if (end * z.diff(X)).is_positive else S.Zero for part, z in lines.items()}
-    summands = [summand.xreplace(limits) for summand in total.args]
-    return Add(*summands) == 0 and any(summand != 0 for summand in summands)
+    at_end = {summand: summand.xreplace(limits) for summand in total.args}
+    left = _shapes(Add(*at_end.values()))
+    return [summand for summand, limit in at_end.items() if not _shapes(limit) <= left]
+
+
+def _shapes(total: Expr) -> set[Expr]:
+    """Return the summands without their constant factors."""
+    return {part.as_independent(X, as_Add=False)[1] for part in Add.make_args(total) if part != 0}

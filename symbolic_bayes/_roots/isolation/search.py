@@ -73,7 +73,7 @@ class RootSearch:
         while True:
             with suppress(_TailIsLight):
                 return self._signs()
-            self.unsearched, self.exact.slivers = [], []
+            self.unsearched, self.exact.slivers, self.multiple_roots = [], [], {}
 
     def _signs(self) -> SignTable:
         start = self._start()

@@ -15,6 +15,7 @@ from ..._roots.terms import Term, overlay
 
 SLIVER = HALF**100  # a discrete search reaches this far past its end values, to see a tie there
 CELL_DIGITS = 3  # a derivation may show the ends of a search, so they are short
+MAX_CELL_BITS = 1000  # a point much larger or smaller is too long as a fraction, and ends no search
 
 
 class Branch(NamedTuple):
@@ -188,6 +189,8 @@ def _rounded(point: Value, side: int) -> Value:
     ball = accurate_ball(point, 8 * CELL_DIGITS)
     if ball.is_zero():
         return ZERO
+    if abs(magnitude(ball)) > MAX_CELL_BITS:
+        return side * INFINITY
     step = fmpq(10) ** (int(magnitude(ball) * math.log10(2)) - CELL_DIGITS)
     return side * (to_fraction((side * ball).upper()) / step).ceil() * step
 

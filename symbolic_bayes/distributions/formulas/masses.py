@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 
 import sympy
 from sympy import Expr, S
@@ -21,17 +21,20 @@ from ..._exact.quantities import (
     compare,
     from_expr,
     less,
+    rough_ball,
     sign,
     symbols_in,
+    to_double,
     to_expr,
 )
 from ..._inputs.probabilities import in_brief
-from ..._numerics import Diverges, to_fraction
+from ..._numerics import MAX_BITS, Diverges, arb, ball_function, to_fraction
+from ..._numerics.balls import magnitude
 from ..._roots.formulas import signs_of, terms_of
 from ..._roots.polynomials import coefficients_of
-from ..._roots.terms import Exponent, ExpTerm, Term, X, shown
+from ..._roots.terms import Exponent, ExpTerm, Term, X, overlay, shown
 from ...errors import InvalidInput, Undecided
-from ..evaluation.tails import Tails, area, mass_of
+from ..evaluation.tails import Tails, area, breakpoints_inside, mass_of
 from .antiderivatives import antiderivative
 from .antiderivatives.record import Antiderivative, middle_of
 from .known_families import family_terms
@@ -42,6 +45,7 @@ TURN_BITS = 160  # enough to hit a peak that is 1e-45 of its distance from 0 wid
 # Where these hinder the search for turning points, those of the rest of the exponent must do.
 BESSELS = sympy.besseli, sympy.besselk  # slow to search
 WAVES = sympy.sin, sympy.cos  # may turn for ever
+SAMPLE_POWERS = sorted(range(-40, 120, 2), key=abs)  # of 2: from 1e-12 to 1e35 away from a peak
 Mass = Callable[[Value, Value], Value]
 
 
@@ -50,15 +54,42 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
     if low == -INFINITY and high == INFINITY and (terms := family_terms(expr)):
         return terms
     terms = _terms_with_masses(expr, low, high)
-    if not all(kernel.factor.is_nonnegative and sign(weight) > 0 for weight, kernel in terms):
-        points, signs = signs_of(terms, low, high)
-        for (start, stop), side in zip(pairwise([low, *points, high]), signs):
-            if side < 0:
-                raise InvalidInput(
-                    f"{expr} is negative for {in_brief(start)} < x < {in_brief(stop)}; "
-                    "correct it, or give it a support"
-                )
+    if all(kernel.factor.is_nonnegative and sign(weight) > 0 for weight, kernel in terms):
+        return terms
+    place = _negative_in_tail(terms) or _negative_interval(terms, low, high)
+    if place:
+        raise InvalidInput(f"{expr} is negative {place}; correct it, or give it a support")
     return terms
+
+
+def _negative_interval(terms: list[Term], low: Value, high: Value) -> str | None:
+    """Say where a sum is negative, if the search for its changes of sign finds such a place."""
+    points, signs = signs_of(terms, low, high)
+    for (start, stop), side in zip(pairwise([low, *points, high]), signs):
+        if side < 0:
+            return f"for {in_brief(start)} < x < {in_brief(stop)}"
+    return None
+
+
+def _negative_in_tail(terms: list[Term]) -> str | None:
+    """Say where a sum with waves is negative, if it is so at a sample of an endless interval.
+
+    The search leaves out a tail of waves by its mass, in which negative parts would cancel.
+    """
+    ends, cells = overlay(terms)
+    for (low, high), cell in zip(pairwise(ends), cells):
+        formula = shown(cell)
+        is_endless = float in (type(low), type(high))
+        if not (is_endless and formula.has(*WAVES) and formula.free_symbols == {X}):
+            continue
+        density = ball_function(formula, [X])
+        marks = {0.0, *map(to_double, breakpoints_inside((k for _, k in cell), low, high))}
+        start, stop = rough_ball(low), rough_ball(high)
+        for power, mark, side in product(SAMPLE_POWERS, sorted(marks), (1, -1)):
+            x = mark + side * arb(2) ** power
+            if start < x < stop and density(x) < 0:
+                return f"at x = {float(x):.12g}"
+    return None
 
 
 def _terms_with_masses(expr: Expr, low: Value, high: Value) -> list[Term]:
@@ -187,9 +218,10 @@ def _breakpoints(kernel: ExpTerm) -> list[Value]:
 
 def _as_breakpoint(turn: Value) -> Value:
     """Round an irrational point, whose formula would have to be solved again for each integral."""
-    if isinstance(turn, Quantity) and not symbols_in(turn):
-        return to_fraction(accurate_ball(turn, TURN_BITS))
-    return turn
+    if not isinstance(turn, Quantity) or symbols_in(turn):
+        return turn
+    ball = accurate_ball(turn, TURN_BITS)
+    return to_fraction(ball) if abs(magnitude(ball)) < MAX_BITS else turn  # or it would not fit
 
 
 def _turning_points(exponent: Exponent, low: Value, high: Value) -> Sequence[Value] | None:

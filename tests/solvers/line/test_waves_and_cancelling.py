@@ -100,6 +100,8 @@ def test_infinite_masses_cancel_in_the_slash_law():
     ("formula", "mass"),
     [
         ("1 - tanh(x)^2", 2),
+        ("1 - tanh(x/2)^2 + exp(-x^2)", 4 + sqrt(pi)),
+        ("tanh(x + 1) - tanh(x - 1) + exp(-abs(x - 3))", 6),
         ("1 - erf(x)^2", 4 / sqrt(2 * pi)),
         ("piecewise(x > 0, 1 - tanh(x), 0)", sympy.log(2)),
         ("erf(x + 1) - erf(x - 1)", 4),
@@ -131,3 +133,33 @@ def test_two_roots_close_to_a_zero_of_a_wave_are_parted():
     problem = sb.Problem(classes, [1 - level, level], normalize=True)
     gap = sqrt(level * mass / 3 / sympy.exp(pi / 2))
     assert_all_digits([point - pi / 2 for point in problem.boundaries], [-gap, gap], 15)
+
+
+@pytest.mark.slow
+def test_parts_that_cancel_beside_a_steep_end_keep_their_digits():
+    law = sb.Density("(exp(-x) - exp(-2*x))/x^1.9", support=(0, sympy.oo), normalize=True)
+    power = Rational(9, 10)
+    assert_digits(law.normalising_constant, sympy.gamma(-power) * (1 - 2**power), 25)
+
+
+@pytest.mark.parametrize(
+    "formula", ["(exp(-x) - exp(-2*x))/x^2", "(1 - exp(-x^2))/x^4", "(1 - exp(-x^2))/x^3"]
+)
+def test_parts_that_cancel_too_little_leave_an_infinite_mass(formula):
+    law = sb.Density(formula, support=(0, sympy.oo), normalize=True)
+    with pytest.raises(sb.InvalidInput, match="infinite"):
+        sb.Problem([law, "Normal(0, 1)"])
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "exp(-x^2) + sin(x - 100)*exp(-(x - 100)^2)",
+        "exp(-x^2)*(1 + x*sin(x)/20)",
+        "exp(-x^2) + sin(x)/(1 + x^2)/10^60",
+        "1/(1 + x^2) + sin(x)/10^60",
+    ],
+)
+def test_a_wave_that_is_negative_only_far_out_is_refused(formula):
+    with pytest.raises(sb.InvalidInput, match="negative"):
+        sb.Problem([formula, "Normal(0, 1)"], normalize=True)
