@@ -70,8 +70,8 @@ def _coefficient(value: Value) -> arb:
     return to_ball(value) if current_bits() < MANY_BITS else enclose(to_expr(value))
 
 
-def _needs_quadrature(term: Term) -> bool:
-    return type(term.weight) is Quantity and to_expr(term.weight).has(NumericIntegral)
+def _has_integral(value: Value) -> bool:
+    return type(value) is Quantity and to_expr(value).has(NumericIntegral)
 
 
 def _with_masses_cancelled(exponent: Exponent) -> Exponent:
@@ -103,9 +103,10 @@ class ScaledDifference:
                 term.kernel.exponent.minus(shared, log(size_ratio(term, sizes[0])))
                 for term in sizes
             ]
-        self.needs_quadrature = any(map(_needs_quadrature, terms))
+        self.needs_quadrature = any(_has_integral(term.weight) for term in terms)
         if self.needs_quadrature:
             self.exponents = list(map(_with_masses_cancelled, self.exponents))
+            self.needs_quadrature = any(_has_integral(own.polynomial[0]) for own in self.exponents)
         self.enclosed: dict[tuple[int, int], list[_EnclosedTerm]] = {}
 
     def in_new_variable(self, x: Expr) -> "ScaledDifference":

@@ -14,7 +14,7 @@ from ..._exact.quantities import (
     size_bound,
     total,
 )
-from ..._numerics import arb
+from ..._numerics import NAN, arb
 from ..._numerics.caching import cached_property
 from ..._roots.heights import box_bound
 from ..._roots.solver import DEPTH
@@ -172,13 +172,21 @@ class Partition:
 
     @cached_property
     def unsearched_mass(self) -> arb:
-        """An upper bound on the weighted mass of the ``unsearched`` intervals."""
-        terms = [term for terms in self.weighted for term in terms]
-        bounds = []
-        for low, high in self.unsearched:
-            bound = box_bound(terms, low, high, self.depth)  # which spares the quadratures
-            if self.discrete or not bound < arb(2) ** -self.depth:
-                masses = (mass_of([term], low, high) for term in terms)
-                bound = sum((size_bound(mass, self.depth) for mass in masses), arb(0))
-            bounds.append(bound)
-        return sum(bounds, arb(0))
+        """An upper bound on the weighted mass that ``unsearched`` intervals could misplace.
+
+        Without costs, a point is misplaced only if the highest class there is one of the two that
+        were being compared. So a third class with a heavier tail does not count.
+        """
+        bound = arb(0)
+        for crossing in self.envelope.crossings:
+            compared = crossing.first.terms, crossing.second.terms
+            curves = compared if self.spec.costs.is_plain else self.weighted
+            for low, high in crossing.equation.unsearched:
+                bound += self._mass_bound([term for terms in curves for term in terms], low, high)
+        return bound
+
+    def _mass_bound(self, terms: list[Term], low: Value, high: Value) -> arb:
+        box = NAN if self.discrete else box_bound(terms, low, high, self.depth)
+        if box < arb(2) ** -self.depth:  # which spares the quadratures
+            return box
+        return sum((size_bound(mass_of([term], low, high), self.depth) for term in terms), arb(0))

@@ -23,3 +23,10 @@ def test_a_density_turns_next_to_zero():
             lambda u: mpmath.exp(-u / 2 - u**2 / 10**12) / (1 + mpmath.exp(-u)), [0, 5, 30, 200]
         )
     assert_digits(law.normalising_constant, sympy.Float(mass, 32), 25)
+
+
+def test_a_boundary_next_to_zero_is_kept_where_two_masses_cancel():
+    """The log ratio is 4e-60 - 12*x - 8*x**3, to first order in the priors."""
+    classes = ["exp(-(x + 1)^4 - (x + 1)^2)", "exp(-(x - 1)^4 - (x - 1)^2)"]
+    problem = sb.Problem(classes, ["1/2 + 10^(-60)", "1/2 - 10^(-60)"], normalize=True)
+    assert_digits(problem.boundaries[0], sympy.Rational(1, 3 * 10**60), 25)

@@ -163,3 +163,19 @@ def test_parts_that_cancel_too_little_leave_an_infinite_mass(formula):
 def test_a_wave_that_is_negative_only_far_out_is_refused(formula):
     with pytest.raises(sb.InvalidInput, match="negative"):
         sb.Problem([formula, "Normal(0, 1)"], normalize=True)
+
+
+def test_endless_crossings_below_a_heavier_tail_do_not_matter():
+    problem = sb.Problem(["exp(-x^2)*(2 + sin(3*x))", "exp(-x^2)", "Cauchy(0, 1)"], normalize=True)
+    with mpmath.workdps(32):
+
+        def ripple(t):
+            return mpmath.npdf(t, 0, mpmath.sqrt(0.5)) * (1 + max(0, mpmath.sin(3 * t)) / 2)
+
+        def excess(t):
+            return ripple(t) - 1 / (mpmath.pi * (1 + t**2))
+
+        low, high = (mpmath.findroot(excess, start) for start in (-1.5, 1.2))
+        top = 1 + mpmath.quad(excess, [low, -mpmath.pi / 3, 0, mpmath.pi / 3, high])
+        error = sympy.Float(1 - top / 3, 32)
+    assert_digits(problem.error_value(28), error, 25)
