@@ -15,6 +15,7 @@ from .balls import LN2
 from .tails import gamma_tail
 
 MAX_SIZE = 20_000  # of a level or a mean, and so about the count of terms; quadrature goes further
+FAR_LEVEL = 16  # times the mean; each term of the series in Bessel functions then gains two bits
 ROUNDING_BITS = 16  # of the guard bits may go to rounding, and to the terms that are left out
 STRIDE = 4  # terms are counted by fours
 KEPT_STEP = 64  # coefficients are kept in multiples of this count, so that sums share them
@@ -44,7 +45,9 @@ def _mass(low: arb, high: arb, shape: arb, mean: arb) -> arb | None:
         elif side < 0 and rough == math.inf and level.is_exact():
             continue
         elif not (level > _ZERO and rough_mean * (rough + rough_mean) + rough_shape < MAX_SIZE**2):
-            return None
+            if not (shape == _ONE and level > FAR_LEVEL * mean > _ZERO):
+                return None
+            mass += side * _far_rice_tail(level, mean)
         elif rough > rough_shape + rough_mean:
             mass += side * _upper_tail(level, shape, mean)
         else:
@@ -60,6 +63,19 @@ def _upper_tail(level: arb, shape: arb, mean: arb) -> arb:
     density = ((shape - 1) * level.log() - level - shape.lgamma()).exp()
     lead = gamma_tail(shape, level, upper=True) / density - 1
     return (-mean).exp() * density * _nested_sum(mean, _ZERO, level, shape - 1, lead)
+
+
+def _far_rice_tail(level: arb, mean: arb) -> arb:
+    """Return exp(-level - mean) times the sum over k of r**k*I_k(z), in which I_k falls with k."""
+    r, z = (mean / level).sqrt(), 2 * (mean * level).sqrt()
+    total = _ZERO
+    for k in range(ctx.prec):
+        term = r**k * z.bessel_i(k, scaled=True)
+        if not term > total * arb(2) ** -ctx.prec:
+            break
+        total += term
+    rest = (term / (1 - r)).union(_ZERO)
+    return (z - level - mean).exp() * (total + rest)
 
 
 def _lower_tail(level: arb, shape: arb, mean: arb) -> arb:
