@@ -29,7 +29,7 @@ from .rounded import RoundedTest, weighted_densities
 from .tangents import RocArc, Tangent, refined
 from .tracing import curve_through
 
-DRAWING_TOLERANCE = 1e-4  # in the area; the points are then good to about three decimals
+DRAWING_TOLERANCE = 1e-4  # in the area; the points are then good to two or three decimals
 # The points for an area take some seconds. They are far quicker where the ratio has a known law.
 MAX_POINTS, MAX_QUICK_POINTS = 48, 160
 FLAT_MISS = 1e-9  # from so few misses on, the curve is taken as flat; its threshold may be vast
