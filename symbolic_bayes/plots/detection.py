@@ -57,7 +57,7 @@ def _curve(curve: Roc, ax: Axes, label: str | None) -> None:
     )
     area = np.trapezoid(curve.detection, curve.false_alarm)
     ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="false alarm", ylabel="detection", aspect="equal")
-    ax.set_title("ROC" if index else f"ROC, with area {area:.3f}")
+    ax.set_title("ROC" if index else f"ROC, with area ≈ {area:.3f}")
 
 
 def _densities(test: Test, ax: Axes) -> None:

@@ -115,7 +115,7 @@ def _curve(curve: Roc, problem: Problem, names: Notation) -> Iterator[Step]:
         shown = nearest if len(curve.false_alarm) > 7 else range(len(curve.false_alarm))
         rates, words = np.array([curve.false_alarm, curve.detection]), "These points lie on it."
         if curve.formula is None and not problem.spec.is_on_line:  # it may be traced roughly
-            rates, words = rates.round(3), "These points lie on it, to about three decimals."
+            rates, words = rates.round(3), "These points lie on it, to two or three decimals."
         points = [[Float(row[k], 4) for k in shown] for row in rates]
         blocks += [
             words,
