@@ -177,14 +177,17 @@ class Quadrature:
         unsettled: Callable[[Sums], np.ndarray],
         trial: Trial | None,
     ) -> Sums:
-        """Halve the step where needed. The first sum is wholly in doubt."""
+        """Apply the double exponential rule to the pieces that a trial leaves, or finds singular.
+
+        Its first sum is wholly in doubt, and its step is halved where needed.
+        """
         rough = self.arithmetic.rough
         double_exponential = partial(self._double_exponential, integrand)
-        is_own = ~trial.is_served if trial else np.ones(len(pieces), bool)
-        blocks = double_exponential(pieces[is_own], FIRST_LEVEL)
+        is_exponential = ~trial.is_served if trial else np.ones(len(pieces), bool)
+        blocks = double_exponential(pieces[is_exponential], FIRST_LEVEL)
         if trial:
             blocks.append(trial.sums.values)
-        values = np.concatenate(blocks)[np.argsort(~is_own, kind="stable").argsort()]
+        values = np.concatenate(blocks)[np.argsort(~is_exponential, kind="stable").argsort()]
         sums = Sums(values, rough(np.abs(rough(values))))
         if trial:
             sums.errors[trial.is_served] = trial.sums.errors
@@ -194,9 +197,14 @@ class Quadrature:
             if at.any():
                 values[at] = np.concatenate(double_exponential(pieces[at], FIRST_LEVEL))
                 sums.errors[at] = rough(np.abs(values[at]))
-                is_own |= at
+                is_exponential |= at
         for level in range(FIRST_LEVEL + 1, max(7, self.bits.bit_length())):
-            if not is_own.any() or not (at := is_own & unsettled(sums).any(axis=1)).any():
+            at = (
+                is_exponential & unsettled(sums).any(axis=1)
+                if is_exponential.any()
+                else is_exponential
+            )
+            if not at.any():
                 break
             fresh = values[at] * 0.5 + np.concatenate(double_exponential(pieces[at], level))
             sums.errors[at] = self._error(rough(np.abs(fresh - values[at])), rough(np.abs(fresh)))

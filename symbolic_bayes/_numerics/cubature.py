@@ -113,13 +113,9 @@ class Cubature:
         volumes = sides.prod(axis=1, keepdims=True)
         errors = np.empty((*sides.shape, values.shape[1]))
         for axis in range(self.dimension):
-            lines, probed = (
-                np.moveaxis(values, axis + 2, -1),
-                at_probes[..., 2 * axis : 2 * axis + 2],
-            )
-            errors[:, axis] = volumes * (
-                self._mean_error(lines) + self._unseen_error(lines, *probed)
-            )
+            lines = np.moveaxis(values, axis + 2, -1)
+            unseen = self._unseen_error(lines, *at_probes[..., 2 * axis : 2 * axis + 2])
+            errors[:, axis] = volumes * (self._mean_error(lines) + unseen)
         value, noise = volumes * self._mean(values), volumes * self._mean(noise)
         return _Panels(cube, corner, sides, value, errors, noise)
 

@@ -152,7 +152,7 @@ def test_a_high_power_does_not_magnify_rounding():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("shift", [1e-3, 1e-5, 1e-8])
-def test_a_feeble_continuous_coordinate_does_not_hide_the_atoms(shift):
+def test_a_weak_continuous_coordinate_does_not_hide_the_atoms(shift):
     counts = [[2, 3], [3, 4], [5, 6.5], [7, 9], [1.3, 1.1]]
     classes = classes_of("Poisson", counts, ([sb.Normal(0, 1)], [sb.Normal(shift, 1)]))
     expected = sum(mistakes(tables_of("Poisson", counts), shift=shift)) / 2
@@ -160,7 +160,7 @@ def test_a_feeble_continuous_coordinate_does_not_hide_the_atoms(shift):
 
 
 @pytest.mark.parametrize("shift", [1e-4, 1e-6])
-def test_a_feeble_coordinate_breaks_the_ties_of_a_lattice(shift):
+def test_a_weak_coordinate_breaks_the_ties_of_a_lattice(shift):
     chances = [[0.3, 0.7]] * 10
     classes = classes_of("Bernoulli", chances, ([sb.Normal(0, 1)], [sb.Normal(shift, 1)]))
     false_alarm, miss = map(sympy.Float, mistakes(tables_of("Bernoulli", chances), shift=shift))
@@ -169,7 +169,7 @@ def test_a_feeble_coordinate_breaks_the_ties_of_a_lattice(shift):
 
 
 @pytest.mark.slow
-def test_echoes_of_counts_outlast_a_transform_that_dies_slowly():
+def test_recurrences_of_counts_outlast_a_transform_that_dies_slowly():
     classes = classes_of("Poisson", rates(8), ([sb.Exponential(1)], [sb.Exponential(1.1)]))
     expected = sum(mistakes(tables_of("Poisson", rates(8)), rate=1.1)) / 2
     with precision(100):

@@ -10,6 +10,6 @@ their matrix through ``confusion``.
 For two products, ``coordinate`` has each coordinate's transform, from ``nodes`` or ``counts``, and
 at high frequencies from ``tapers``. ``powers`` multiplies them, and ``product`` asks for integrals
 on a ``saddle`` line. ``integral`` takes each by ``atoms``, by a ``windowed`` sum with its
-``echoes``, or between ``majorants`` from a ``sieve``. Counts beside continuous coordinates that
-hardly tell the classes apart go through ``feeble``.
+``recurrences``, or between ``majorants`` after ``pruning`` the frequencies. Counts beside
+continuous coordinates that hardly tell the classes apart go through ``weak``.
 """

@@ -124,9 +124,8 @@ class Confusion:
         self, truth: int, winner: int, members: Subset, kernel: Poles
     ) -> InversionTerm:
         if (members, kernel) not in self._shared:
-            is_rough = (
-                len(members) == MAX_CLASSES
-            )  # the directions limit their digits, not the rays
+            # With so many classes the directions limit the digits, and not the rays.
+            is_rough = len(members) == MAX_CLASSES
             self._shared[members, kernel] = self.inversion(members, kernel, is_rough)
         place = kernel.place(members.index(truth), members.index(winner))
         return self._shared[members, kernel].term(place, 1 / to_ball(self.gains[truth]))

@@ -104,7 +104,9 @@ class Coordinate:
         for low, high, own in () if null.discrete else cells:
             if not _is_flat(own):
                 stretches += stretches_of(own, low, high)
-            elif all(map(sign, masses := [mass_of(terms, low, high) for terms in own])):
+                continue
+            masses = [mass_of(terms, low, high) for terms in own]
+            if all(map(sign, masses)):
                 logs = (*map(log, masses), log(ONE * masses[1] / masses[0]))
                 flats.append(list(map(to_double, logs)))
         self.atoms = NodeMasses(*np.reshape(flats, (-1, 3)).T)
@@ -206,13 +208,13 @@ class Coordinate:
     def transform(self, c: float, step: float, size: int) -> Complexes:
         """Return one observation's M(c + i t)/M(c) at the first multiples of a step."""
         edges, log_value = self._band_edges(c, step * size), self.weighing(c).log_value
-        found, atomic = np.empty(size, complex), self.atomic_part(c)
+        atom_levels, atom_shares = self.atomic_part(c)
+        found = np.empty(size, complex)
         for low, high in pairwise([0, *edges, step * size]):
             if low:
                 levels, logs = self._tapered_nodes(c).masses(low, high)
-                levels, shares = map(
-                    np.concatenate, zip(atomic, (levels, np.exp(logs - log_value)))
-                )
+                levels = np.r_[atom_levels, levels]
+                shares = np.r_[atom_shares, np.exp(logs - log_value)]
             else:
                 levels, shares = self.nodes(c, high)
             first, end = math.ceil(low / step), min(math.ceil(high / step), size)

@@ -11,10 +11,10 @@ from ...._numerics import arb
 from ...._numerics.caching import cached_property
 from .atoms import LEAST_SHARE, Atoms
 from .coordinate import Coordinate
-from .echoes import Scan
 from .majorants import Majorants, expected_error
+from .pruning import SparseTransform, furthest, pruned_transform
+from .recurrences import Scan
 from .saddle import SPARE_STEP, SaddleLine
-from .sieve import SparseTransform, furthest, sieved
 from .windowed import WindowedSum, Windows
 
 MAX_PAIRS = 1 << 21  # of atoms that are added for one list, in about a fifth of a second
@@ -68,7 +68,9 @@ class TiltedSum:
         known = self._spectrum
         is_short = self._reach_asked < SPARE_STEP**2 * reach and self._work_exhausted < max_work
         if known is None or known.step > line.step or is_short:
-            known = sieved(self.coordinates, self.c, SPARE_STEP * line.step, reach, max_work)
+            known = pruned_transform(
+                self.coordinates, self.c, SPARE_STEP * line.step, reach, max_work
+            )
             self._spectrum, self._reach_asked, self._majorants = known, reach, {}
             self._work_exhausted = max_work if known.reach < SPARE_STEP * reach else 0.0
         if line.poles not in self._majorants:
@@ -178,9 +180,8 @@ class ProductIntegral:
     def _narrow_to(self, reach: float, max_work: float) -> None:
         line, reach = self.line, min(reach, self._furthest(max_work))
         if reach > self._reach and reach >= LEAST_REACH * line.width:
-            found, self._is_at_rounding = self.tilted.majorants(line, reach, max_work).integral(
-                line
-            )
+            majorants = self.tilted.majorants(line, reach, max_work)
+            found, self._is_at_rounding = majorants.integral(line)
             self._reach, self._bounds = reach, min(self._bounds, found, key=arb.rad)
 
 

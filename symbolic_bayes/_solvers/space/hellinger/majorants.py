@@ -16,8 +16,8 @@ from ...._numerics import EPSILON, arb
 from ...._numerics.doubles import Complexes, Doubles
 from ...._numerics.fourier import MAX_CORRECTION, corrections, phases
 from .coordinate import shared_mass
+from .pruning import SparseTransform
 from .saddle import DEPTH, SaddleLine
-from .sieve import SparseTransform
 
 SPARE = 1.5  # on the width of the bounds that a normal log ratio would have
 AT_ONCE = 1 << 14  # frequencies, which stay in the cache

@@ -24,10 +24,10 @@ from ....distributions.vectors.vector_form import VectorForm
 from ....errors import TooFewDigits
 from ..patterns.blocks import independent_coordinates
 from .coordinate import Coordinate, Moments, moments_of, shared_mass
-from .feeble import beside_feeble
 from .integral import ProductIntegral, TiltedSum
 from .powers import powers_of
 from .saddle import SaddleLine
+from .weak import beside_weak
 
 Laws = tuple[Univariate, Univariate]
 MAX_TERMS = 40  # of a mixture; each has its own stretches, on which all are evaluated
@@ -180,7 +180,7 @@ class ProductRatio:
             inner = self._line(level, (0, 1), BETWEEN)
             c = inner.centre
             own = partial(self._continuous.overlap, accuracy=accuracy, max_work=max_work)
-            if (found := beside_feeble(inner, self._tilted(inner), own)) is not None:
+            if (found := beside_weak(inner, self._tilted(inner), own)) is not None:
                 return found
             if min(c, 1 - c, math.sqrt(self.moments(c).variance)) < NARROW:
                 # The overlap is nearly all of the lighter class, so find what it lacks.
@@ -212,7 +212,7 @@ class ProductRatio:
 
             side, tied = None, arb(0)
             if not line.is_zero and integral.tilted.atoms is None:
-                side = beside_feeble(line, integral.tilted, of_continuous)
+                side = beside_weak(line, integral.tilted, of_continuous)
             if side is None:
                 side, tied = integral.enclose(accuracy, max_work), integral.tied
         side, tied = side * unit, tied * unit

@@ -12,15 +12,15 @@ from ...._numerics import EPSILON, arb
 from ...._numerics.fourier import RATIO, fourier_sums, windowed_sum
 from .atoms import Atoms
 from .coordinate import shared_mass
-from .echoes import Echoes, Scan
 from .powers import powers_of
+from .recurrences import Recurrences, Scan
 from .saddle import SPARE_STEP, SaddleLine
 
 FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
 FAR = 1000  # times the error wanted; one longer window seldom gains so much, and is skipped
 NEAR = 30  # times that error; half a step may gain so much, if the work allows no whole one
 ROUGH = 1e-6  # an accuracy that a shorter first window gives, with no care for rounding
-NOISE = 4  # times the last change, where the echoes of counts make the changes erratic
+NOISE = 4  # times the last change, where the recurrences of counts make the changes erratic
 DIES_BY = 8  # a reach times a deviation, from which a window ends where a normal transform does
 WORK_OF_A_FREQUENCY, WORK_OF_A_DIRECT_SUM = 2, 1 / 16  # in nodes
 FREE_WORK = 10_000  # for each coordinate; less than compiling its densities costs
@@ -60,14 +60,14 @@ class Window:
         self.noise = NOISE if any(part.is_atomic for part in with_atoms) else 1
         start = int(half / RATIO)  # the last two windows differ most from here to the middle
         height = float(np.abs(atomic.ratios[start:half]).max())
-        self.echoes = Echoes(line, scan, atoms is not None, reach, step * start, height)
+        self.recurrences = Recurrences(line, scan, atoms is not None, reach, step * start, height)
 
     def integral(self, line: SaddleLine) -> tuple[arb, bool]:
         """Enclose the integral at a level. Also return whether a longer window would not help."""
         value, error = windowed_sum(self.terms, -self.step * line.level)
         rounding = self.rounding + self.rounding_per_level * abs(line.level)
-        error = self.noise * error + self.echoes.of_continuous
-        error += self.echoes.of_atoms(max(error, rounding) / 2)
+        error = self.noise * error + self.recurrences.of_continuous
+        error += self.recurrences.of_atoms(max(error, rounding) / 2)
         unit = (self.log_value - arb(line.centre) * line.level).exp()
         found = arb(value, error + rounding) * unit
         found -= line.passed_poles(self.step, partial(shared_mass, line.coordinates))

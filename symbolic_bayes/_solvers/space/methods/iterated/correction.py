@@ -16,9 +16,11 @@ from .integrand import Integrand
 
 USUAL_ROUNDING = 2.0**-50  # of a density in doubles; if it proves larger, more nodes are drawn
 STANDARD_ERRORS = 5
-# Each call may add to the variance in proportion to its share of the sum.
+# Each call may add to the variance in proportion to its share of the sum. If it adds more, by the
+# factor OVERSHOOT, the sample is drawn again and larger.
 LEAST_SHARE = 1 / 64  # the estimate from a smaller share is too noisy to act on
-OVERSHOOT, MAX_GROWTH = 4, 256  # at so many times its due the sample grows, by so much at most
+OVERSHOOT = 4
+MAX_GROWTH = 256  # of the sample at one time
 
 
 class SampledCorrection:

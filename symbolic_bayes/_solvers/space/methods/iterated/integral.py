@@ -287,7 +287,8 @@ class IteratedIntegral(Method):
         quickly = partial(self._inversion.enclose_quickly, weights)
         if bits <= INVERSION_BITS:
             with suppress(TooFewDigits):
-                if has_bits(total := quickly(bits), bits):
+                total = quickly(bits)
+                if has_bits(total, bits):
                     return total
         try:
             return self._by_sweeps(weights, bits)

@@ -23,7 +23,7 @@ MAX_KEPT, MAX_GRIDDED = 1_500_000, 2_000_000  # frequencies, which take about 50
 SPARSE = 4  # dropping frequencies pays once only one in so many is left
 CEILINGS_AT_ONCE = 4  # between two droppings, each of which costs as much as one ceiling
 ON_A_LATTICE = 16 * EPSILON  # the rounding of a level
-SAMPLE_STRIDE = 101  # between the frequencies that show whether it is so
+SAMPLE_STRIDE = 101  # between the frequencies that show whether dropping would pay
 
 
 class SparseTransform(NamedTuple):
@@ -41,10 +41,10 @@ class SparseTransform(NamedTuple):
     errors: Doubles
 
 
-def sieved(
+def pruned_transform(
     coordinates: Sequence[Coordinate], c: float, step: float, reach: float, max_work: float
 ) -> SparseTransform:
-    """Return the spectrum up to a reach, or as far as some work allows."""
+    """Return the transform up to a reach, or as far as some work allows."""
     reach = min(reach, furthest(coordinates, c, step, max_work))
     factors = sorted(factors_of(coordinates, c, reach), key=_by_dropping)
     lattices = list(map(_lattice_of, factors))
@@ -134,9 +134,8 @@ def _lattice_of(factor: Factor) -> LatticeSums | None:
     steps = np.arange(count) - factor.shares @ np.arange(count)
     gap = factor.shares @ (steps * levels) / (factor.shares @ np.square(steps))
     fitted = factor.shares @ levels + gap * steps
-    if factor.shares @ np.abs(levels - fitted) > ON_A_LATTICE * (
-        1 + factor.shares @ np.abs(levels)
-    ):
+    rounding = ON_A_LATTICE * (1 + factor.shares @ np.abs(levels))
+    if factor.shares @ np.abs(levels - fitted) > rounding:
         return None
     return LatticeSums(float(fitted[0]), float(gap), factor.shares)
 

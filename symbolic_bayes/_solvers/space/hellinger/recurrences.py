@@ -1,8 +1,8 @@
 """What the transform of a product may add to an integral past the end of a window.
 
 A sum under a window settles once the transform has died. But where a log ratio has atoms, or is
-nearly a lattice, the transform comes back: an echo. A window that holds one shows its effect, and
-for a window that holds none these bounds are added to the error.
+nearly a lattice, the transform is almost periodic, and recurs. A window that holds a recurrence
+shows its effect, and for a window that holds none these bounds are added to the error.
 """
 
 import math
@@ -18,8 +18,8 @@ from .powers import factors_of
 from .saddle import SaddleLine
 
 DEAD = 4.0  # a frequency times a deviation, at which a normal transform is under 1e-3
-ECHO_SEEN = 8  # a window so many times longer than a coordinate's first trough has seen its echo
-FULL_ECHO = 1 / 4  # of the most that the atoms could give together
+TROUGHS_TO_RECUR = 8  # a window so many times longer than the first trough holds a recurrence
+FULL_RECURRENCE = 1 / 4  # of the most that the atoms could give together
 UNSMOOTHED = 1 / 2  # continuous coordinates that leave so much of |M| do not smooth atoms out
 SCAN_REACH, MAX_SCAN = 64, 1 << 19  # in windows, and in frequencies
 
@@ -56,7 +56,7 @@ class Scan:
         return heights
 
 
-class Echoes:
+class Recurrences:
     """The bounds for a window of some ``reach``, as shares of Chernoff's bound, at any level.
 
     ``height`` is the most that the coordinates with atoms were seen to give together, from the
@@ -75,14 +75,12 @@ class Echoes:
         self.line, self.scan, self.start = line, scan, start
         self.of_continuous = self._of_continuous(reach)
         self._unseen, self._crude = 0.0, 0.0
-        with_atoms, first = (
-            [part for part in line.coordinates if len(part.atoms.levels)],
-            np.r_[start],
-        )
+        with_atoms = [part for part in line.coordinates if len(part.atoms.levels)]
+        first = np.array([start])
         if not with_atoms:
             return
         ceiling, in_phase = (self._ceiling(own, first)[0] for own in (line.coordinates, with_atoms))
-        if height >= FULL_ECHO * in_phase and (are_atoms_listed or ceiling < UNSMOOTHED):
+        if height >= FULL_RECURRENCE * in_phase and (are_atoms_listed or ceiling < UNSMOOTHED):
             return
         self._unseen = 1.0
         if are_atoms_listed:
@@ -91,7 +89,7 @@ class Echoes:
         self._crude = ceiling * start * abs(line.kernel(first)[0]) * math.log(MAX_SCAN)
 
     def _of_continuous(self, reach: float) -> float:
-        """Bound the first echo of each continuous coordinate that the window misses.
+        """Bound the first recurrence of each continuous coordinate that the window misses.
 
         Coordinates that are together too weak to have died within it only damp what it has seen.
         """
@@ -99,11 +97,11 @@ class Echoes:
         variances = {part: part.weighing(line.centre).variance for part in line.coordinates}
         for coordinate, own in sorted(variances.items(), key=lambda pair: pair[1]):
             variance += coordinate.count * own
-            is_seen = math.sqrt(own) * reach > ECHO_SEEN * DEAD
+            is_seen = math.sqrt(own) * reach > TROUGHS_TO_RECUR * DEAD
             if coordinate.is_atomic or is_seen or math.sqrt(variance) * reach < DEAD:
                 continue
             trough = coordinate.modulus_bound(line.centre).trough
-            if reach < ECHO_SEEN * trough < math.inf:
+            if reach < TROUGHS_TO_RECUR * trough < math.inf:
                 missed.append(2 * trough)
         if not missed:
             return 0.0
@@ -111,7 +109,7 @@ class Echoes:
         return line.width * float(self._ceiling(line.coordinates, t) @ np.abs(line.kernel(t)))
 
     def of_atoms(self, tolerance: float) -> float:
-        """Bound the atoms' echoes, crudely if that is within a tolerance; 0 if they were seen."""
+        """Bound the atoms' recurrences, crudely if that is within a tolerance; 0 if seen."""
         crude = float(self._unseen * self._crude)
         return crude if crude <= tolerance else float(self._unseen * self._scanned)
 

@@ -16,21 +16,21 @@ from .coordinate import Coordinate, moments_of, shared_mass
 from .integral import TiltedSum
 from .saddle import DEPTH, DEVIATIONS, SaddleLine
 
-FEEBLE = 1e-3  # of the whole deviation; a window can follow a wider spread
+WEAK_SPREAD = 1e-3  # of the whole deviation; a window can follow a wider spread
 MAX_NEAR = 40  # atoms, each of which takes two inversions
 HALVINGS = 6  # of the exponent in Chernoff's bound, from that which suits a normal law
 
 
-def beside_feeble(
+def beside_weak(
     line: SaddleLine, tilted: TiltedSum, of_continuous: Callable[[float], arb]
 ) -> arb | None:
     """Enclose an integral, given the same for the continuous coordinates alone at any level.
 
-    Return None unless they are feeble, and the atoms of the others are listed and far enough apart.
+    Return None unless they are weak, and the atoms of the others are listed and far enough apart.
     """
     c, continuous = line.centre, [part for part in line.coordinates if not part.is_atomic]
     variance = sum(part.count * part.weighing(c).variance for part in continuous)
-    if not 0 < variance < FEEBLE**2 * line.moments.variance or tilted.counts is None:
+    if not 0 < variance < WEAK_SPREAD**2 * line.moments.variance or tilted.counts is None:
         return None
     atoms, spread = tilted.counts, _range_of(continuous, math.sqrt(variance))
     drift = atoms.drift(line, [part for part in line.coordinates if part.is_atomic])
