@@ -8,7 +8,7 @@ from mpmath.libmp import prec_to_dps
 from sympy import Rational, pi
 
 import symbolic_bayes as sb
-from symbolic_bayes._numerics import bits_for
+from symbolic_bayes._numerics import bits_for, precision
 from symbolic_bayes._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, to_doubles
 from symbolic_bayes._solvers.space.methods.iterated.correction import SampledCorrection
 from symbolic_bayes._solvers.space.methods.iterated.integral import integrate
@@ -179,3 +179,20 @@ def test_a_rare_error_keeps_the_mass_beside_poles_that_are_not_at_zero(order, di
     rule = rule_of(spec)
     found, _ = integrate(spec.classes, rule, rule.risks, bits_for(digits))
     assert abs(found * 2 * 10**6 - 1) < 10.0**-digits
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("mean", "odds", "digits"),
+    [([0, 0], 1 - Rational(2, 10**12), 15), ([-39e-12, -14e-11], 1 + Rational(1, 10**14), 14)],
+)
+def test_a_neck_that_is_as_narrow_as_rounding(mean, odds, digits):
+    first = sb.MultivariateNormal([0, 0], sympy.eye(2))
+    second = sb.MultivariateNormal(mean, sympy.diag(2, Rational(1, 2)))
+    found, truth = (
+        sb.Problem([law, second], [1, odds], normalize=True).solution.method
+        for law in (sb.Mixture([first] * 2), first)
+    )
+    entry, bits = found.rule.single(0, 1), bits_for(digits)
+    with precision(100):
+        assert abs(found.enclose(entry, bits).mid() / truth.enclose(entry, 80) - 1) < 2.0**-bits

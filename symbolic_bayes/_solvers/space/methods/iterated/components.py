@@ -75,7 +75,7 @@ class Components:
 
 
 def _key(law: Distribution) -> Hashable:
-    """Return what equal laws have in common. A product or a formula equals only itself."""
+    """Return what equal laws have in common, whatever their coordinates are called."""
     if isinstance(law, JointDensity):
         return law.density(X, Y)
     return law.components if isinstance(law, Independent) else law

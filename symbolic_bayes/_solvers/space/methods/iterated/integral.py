@@ -32,7 +32,7 @@ from .ties import HIDDEN_WINNER, hidden_masses
 
 MAX_DIGITS, MAX_BITS = 20, 80
 MASS_DIGITS, MASS_BITS = 17, 60  # to which the mass of a typed formula is known
-MAX_WORK = 1.2e10  # operations on doubles, or their worth in slower numbers: under ten seconds
+MAX_WORK = 1.1e10  # operations on doubles, or their worth in slower numbers: under ten seconds
 MAX_MASS_WORK = 8e9  # a mass is found while a problem is read, perhaps twice
 INVERSION_DIGITS = 13  # two products give so many sooner by their transform, and seldom more
 INVERSION_BITS = bits_for(INVERSION_DIGITS)
@@ -148,9 +148,11 @@ def _integrate(
             found = _checked_masses(integrand, scan, matrices.to_balls(weights), quadrature)
             missing = _missing_mass(found, integrand, arithmetic, bits)
             total = found.total + arb(0, missing)
-            hidden = hidden_masses(found.partition, attempt.magnified, arithmetic == DOUBLES)
+            partition = found.strips.partition
+            hidden = hidden_masses(partition, attempt.magnified, arithmetic == DOUBLES)
+            hidden = hidden + found.strips.stationary.doubt
             if not is_stationary:
-                total = _allowing_for_ties(total, hidden, found.partition, weights, bits)
+                total = _allowing_for_ties(total, hidden, partition, weights, bits)
                 was_enough, total = has_bits(total, bits), _widened(total, weights, found.steep)
                 if was_enough and not has_bits(total, bits) and arithmetic != DOUBLES:
                     raise TooFewDigits(TOO_STEEP, settled_digits(total, MAX_DIGITS))

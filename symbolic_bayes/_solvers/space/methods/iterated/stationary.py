@@ -4,20 +4,40 @@ Round a peak there may be a small island of one decision, and at a saddle a narr
 misses both, and a vertical line through the point does not.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .partition import LinePartition
+from .switches import resolution
 
 WITHIN = 12  # scales from a bump, beyond which an island holds no mass
 MAX_STARTS = 40  # for one pair of decisions on one ridge; more are the noise of a plateau
 NEWTON_STEPS = 8
 DIFFERENCE_STEP = 2.0**-17  # the cube root of rounding, which suits a central difference
 CONVERGED = 1e-3  # of that step
+NEAR_TIE = 2.0**-20  # beside a larger gap, polishing mends what the search misses
+MARGIN = 2  # on the mass in doubt, of which up to half was seen to be lost
 
 
-def stationary_points(partition: LinePartition) -> np.ndarray:
-    """Return the x of those points, ascending."""
+class StationaryPoints(NamedTuple):
+    """Their ascending ``x``, and the masses by class and decision that are in ``doubt`` there.
+
+    Where two scores nearly tie they are flat, so rounding hides the better on a wider region.
+    """
+
+    x: np.ndarray
+    doubt: np.ndarray | float
+
+
+NO_POINTS = StationaryPoints(np.zeros(0), 0.0)
+
+
+def stationary_points(partition: LinePartition) -> StationaryPoints:
+    """Return those points, for every pair of decisions."""
+    if not partition.integrand.rule:
+        return NO_POINTS
     scales, starts = partition.scales, []
     distances = np.abs(partition.x_grid[:, None] - scales.x_centres) / scales.x_scales
     x = partition.x_grid[distances.min(axis=1) < WITHIN]
@@ -29,7 +49,7 @@ def stationary_points(partition: LinePartition) -> np.ndarray:
             are_best = ((lower == a) & (upper == b))[1:-1, 1:-1]
             points = np.argwhere(are_best & _may_turn_at_zero(scores[a] - scores[b]))
             starts += [(x[i], y[i, j], a, b) for i, j in points[:MAX_STARTS] + 1]
-    return _by_newton(partition, *map(np.array, zip(*starts))) if starts else x[:0]
+    return _by_newton(partition, *map(np.array, zip(*starts))) if starts else NO_POINTS
 
 
 def _may_turn_at_zero(gap: np.ndarray) -> np.ndarray:
@@ -46,7 +66,7 @@ def _may_turn_at_zero(gap: np.ndarray) -> np.ndarray:
 
 def _by_newton(
     partition: LinePartition, x: np.ndarray, y: np.ndarray, a: np.ndarray, b: np.ndarray
-) -> np.ndarray:
+) -> StationaryPoints:
     """Refine stationary points of score a less score b, by differences on a 3 by 3 stencil."""
     h, k = partition.scales.x_unit * DIFFERENCE_STEP, partition.scales.y_unit * DIFFERENCE_STEP
     across, up = np.meshgrid([0, h, -h], [0, k, -k], indexing="ij")
@@ -60,6 +80,14 @@ def _by_newton(
         determinant = fxx * fyy - fxy * fxy
         step = (fyy * fx - fxy * fy) / determinant
         x, y = x - h * step, y - k * (fxx * fy - fxy * fx) / determinant
-    has_mass = partition.integrand.logs(x, y).max(axis=0) > partition.scan.floor
-    x = np.sort(x[(np.abs(step) < CONVERGED) & has_mass])
-    return x[np.diff(x, prepend=-np.inf) > h]
+    logs = partition.integrand.logs(x, y)
+    is_found = (np.abs(step) < CONVERGED) & (logs.max(axis=0) > partition.scan.floor)
+    found = np.flatnonzero(is_found)[x[is_found].argsort()]
+    found = found[np.diff(x[found], prepend=-np.inf) > h]
+
+    gaps, rounding = np.abs(f[0, 0]), resolution(scores[a, points, 0, 0], 1)
+    areas = rounding * np.sqrt(np.minimum(rounding / gaps, 1) / np.abs(determinant)) * h * k
+    doubt = np.zeros((len(logs), len(scores)))
+    for i in found[gaps[found] < NEAR_TIE]:
+        doubt[:, [a[i], b[i]]] += MARGIN * areas[i] * np.exp(logs[:, [i]])
+    return StationaryPoints(x[found], doubt)

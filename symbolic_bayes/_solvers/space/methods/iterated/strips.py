@@ -50,13 +50,13 @@ class Strips:
         self.breaks = self.edges
         if 0 in self.breaks and partition.integrand.has_cusp_at_x_zero:
             self.unit, self.tolerance = self.unit * NEARER_ZERO, self.tolerance * NEARER_ZERO
-        stationary = stationary_points(partition) if partition.integrand.rule else grid[:0]
-        known = np.concatenate([self.breaks, stationary])
+        self.stationary = stationary_points(partition)
+        known = np.concatenate([self.breaks, self.stationary.x])
         margins = self._margin(known)
         self._lines = np.sort(np.concatenate([grid, known - margins, known + margins]))
         _, _, self._signatures, self._shortest = partition.pieces(self._lines)
         located, steep_ends = self._locate()
-        self._add(np.concatenate([located, stationary]))
+        self._add(np.concatenate([located, self.stationary.x]))
         if len(steep_ends) <= MAX_STEEP_ENDS:
             self._add(steep_ends)
         for x, scale in zip(*partition.scales.x_breakpoints()):

@@ -11,7 +11,6 @@ from ....._numerics.arithmetic import to_balls, to_doubles, with_errors
 from ....._numerics.array_gauss import GaussRule, Terms
 from ....._numerics.array_quadrature import Quadrature
 from ...rule import argmax_with_ties
-from .partition import LinePartition
 from .sections import UNDERFLOW, Lines, NormalSections, NumericalSections
 from .steep import steep_masses
 from .strips import CLEAR_OF_AN_EDGE, Strips
@@ -44,8 +43,8 @@ class SweepResult(NamedTuple):
         The masses that nearly vertical boundaries leave in doubt, which no ball includes.
     may_underflow
         Whether the total is about 0, though a class is positive where it has a weight.
-    partition
-        What cut the lines.
+    strips
+        What cut the plane.
     """
 
     total: arb
@@ -54,7 +53,7 @@ class SweepResult(NamedTuple):
     misplacement: arb
     steep: np.ndarray
     may_underflow: bool
-    partition: LinePartition
+    strips: Strips
 
 
 class Sweep:
@@ -94,7 +93,7 @@ class Sweep:
         is_small = not (self.arithmetic.in_balls or total > UNDERFLOW)
         may_underflow = is_small and self._has_weighted_mass()
         steep = steep_masses(self.strips, edges, self.arithmetic)
-        return SweepResult(total, table, wholes, misplacement, steep, may_underflow, self.partition)
+        return SweepResult(total, table, wholes, misplacement, steep, may_underflow, self.strips)
 
     def _integrals(self, edges: np.ndarray) -> np.ndarray:
         """Return the total, the whole masses and the table, as one row of balls."""
