@@ -196,3 +196,16 @@ def test_a_neck_that_is_as_narrow_as_rounding(mean, odds, digits):
     entry, bits = found.rule.single(0, 1), bits_for(digits)
     with precision(100):
         assert abs(found.enclose(entry, bits).mid() / truth.enclose(entry, 80) - 1) < 2.0**-bits
+
+
+def test_a_boundary_that_crosses_a_faint_spike():
+    """The truth is from the Hellinger transforms, which share no code with the sections."""
+    spiked = sb.Mixture([sb.Normal(-1.28, 1), sb.Normal(1.28, 0.0063)], [0.999999, 0.000001])
+    laws = (
+        [sb.StudentT(5.77, 1.95, 0.0978), spiked],
+        [sb.Logistic(-0.742, 3.29), sb.Gamma(9.44, 2.25)],
+    )
+    problem = sb.Problem(list(map(sb.Independent, laws)))
+    rule = rule_of(problem.spec)
+    found, _ = integrate(problem.spec.classes, rule, rule.single(1, 0), bits_for(9))
+    assert abs(float(found) / float(problem.confusion[1, 0].evalf(11)) - 1) < 1e-9
