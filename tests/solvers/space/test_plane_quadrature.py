@@ -209,3 +209,19 @@ def test_a_boundary_that_crosses_a_faint_spike():
     rule = rule_of(problem.spec)
     found, _ = integrate(problem.spec.classes, rule, rule.single(1, 0), bits_for(9))
     assert abs(float(found) / float(problem.confusion[1, 0].evalf(11)) - 1) < 1e-9
+
+
+@pytest.mark.slow
+def test_a_rare_thin_class_dents_the_region_of_rejection():
+    """With the coordinates exchanged, the thin class has breakpoints across the lines."""
+    rare = Rational(1, 125000)
+    rows = ([0, 0], [1, 1]), ([2, 1.46], [2, 1]), ([1, 0.105], [1, 0.00186**2])
+    found, truth = (
+        sb.Problem(
+            [sb.MultivariateNormal(mean[::order], np.diag(own[::order])) for mean, own in rows],
+            [(1 - rare) / 2, (1 - rare) / 2, rare],
+            reject=0.3,
+        ).confusion[0, 1]
+        for order in (1, -1)
+    )
+    assert abs(found.evalf(7) / truth.evalf(12) - 1) < 1e-7

@@ -91,7 +91,7 @@ class Scales:
 
 
 def widest_spike(bumps: Sequence[Bump]) -> float:
-    """Return the largest scale in y of a class's bumps that is much finer than another; or 0."""
+    """Return the largest scale in y of some bumps that is much finer than another; or 0."""
     scales = [bump.y_scale for bump in bumps]
     return max((scale for scale in scales if MUCH_FINER * scale < max(scales)), default=0.0)
 
