@@ -10,9 +10,10 @@ from sympy.printing.printer import Printer
 
 from .cancellation_safe import CancellationSafe, ReadsDecimals, in_decimals, put
 from .code import PrintsAsCode, checked_call
+from .computed import NumericConstant
 from .conditioning import may_cancel
 from .conditions import STEP, closure, eventually, is_thin
-from .constants import is_unreal
+from .constants import NumericIntegral, is_unreal
 from .internals import Node, imported_name, subs_within, unchecked, unchecked_union
 from .prints_as import PrintsAs
 
@@ -88,6 +89,30 @@ def stable(result: Basic) -> Basic:
     if not isinstance(result, Expr) or result.is_Matrix or result.is_Piecewise:
         return result
     return StableResult(result) if result.is_number or may_cancel(result) else result
+
+
+def with_stable_constants(formula: Basic) -> Basic:
+    """Hold whole each constant of a formula that cancels, and leave the rest as it is.
+
+    >>> x, nearly_one = Symbol("x"), 1 + sympy.Rational(1, 10**40)
+    >>> sympy.N(with_stable_constants(x + sympy.log(nearly_one)), 3)
+    x + 1.0e-40
+    """
+    if not isinstance(formula, Expr) or formula.is_Matrix:
+        return formula
+    if formula.is_Piecewise:
+        return in_each_case(with_stable_constants, formula)
+    if formula.is_Mul:
+        parts = list(formula.args)
+    elif formula.is_number:  # the digits of a quadrature are dear, and may be few
+        return formula if formula.has(NumericConstant, NumericIntegral) else stable(formula)
+    elif formula.is_Add:
+        constants, others = sympy.sift(formula.args, lambda part: part.is_number, binary=True)
+        parts = [sympy.Add(*constants), *others]
+    else:
+        return formula
+    held = list(map(with_stable_constants, parts))
+    return formula if held == parts else formula.func(*held)
 
 
 class Points(HasOrigin, Tuple):

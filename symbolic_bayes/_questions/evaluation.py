@@ -13,10 +13,12 @@ from .._exact.cancellation_safe import CancellationSafe
 from .._exact.cases.merging import as_piecewise, leaves, merged, polished
 from .._exact.cases.splitting import CaseSplit, CaseSymbols
 from .._exact.computed import NumericConstant, status_of
+from .._exact.constants import HeldRational
+from .._exact.containers import with_stable_constants
 from .._exact.forms import height
 from .._exact.prints_as import unguarded
-from .._exact.quantities import BASE_BITS, from_expr
-from .._numerics import precision
+from .._exact.quantities import BASE_BITS
+from .._numerics import enclose, precision
 from .._numerics.caching import cached_property
 from .._numerics.status import Status
 from .._solvers.cases import split_spec
@@ -24,7 +26,7 @@ from .._solvers.reporting import reported_error
 from .._solvers.solution import Solution
 from .._solvers.solve import solve
 from .._solvers.space.events.event import put_in
-from .._solvers.space.methods.plane.sides import tolerant_sign
+from .._solvers.space.methods.plane.sides import TIE_BITS
 from .._solvers.spec import REJECT, ProblemSpec
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from .criteria import Criterion
@@ -34,6 +36,7 @@ from .tally import Tally
 
 Result = TypeVar("Result")
 LONGEST_TYPED, LONGEST_ROOT = 10**14, 10**6  # the terms of a fraction, and of one under a root
+GAP_ORDER = 4  # an excess is seldom below this power of the difference between two classes
 
 
 class RuleByCase(Protocol):
@@ -136,7 +139,9 @@ class Evaluation(Printable):
     @cached_property
     def risk(self) -> Expr:
         """The expected loss. With the default costs it is the error."""
-        return self.error if self.spec.costs.is_plain else self._formula(Tally.risk)
+        if self.spec.costs.is_plain:
+            return self.error
+        return with_stable_constants(self._formula(Tally.risk))  # gains may cancel the losses
 
     def _rate(self, truth: int, decision: int) -> Expr:
         return self._formula(partial(Tally.rate, truth=int(truth), decision=int(decision)))
@@ -198,9 +203,7 @@ class Evaluation(Printable):
         gap = unguarded(self.risk) - unguarded(least)
         if gap.has(NumericConstant):
             return _legible(gap)
-        with precision(BASE_BITS):  # the Bayes rule itself, written in another way, loses nothing
-            is_tie = gap.is_number and not tolerant_sign(from_expr(gap))
-        return S.Zero if is_tie else _legible(CancellationSafe(gap))
+        return S.Zero if gap.is_number and _is_tie(gap) else _legible(CancellationSafe(gap))
 
     @cached_property
     def regions(self) -> dict[Hashable, Boolean]:
@@ -233,6 +236,22 @@ class Evaluation(Printable):
         from .report import report
 
         return report(self)
+
+
+def _is_tie(gap: Expr) -> bool:
+    """Whether two risks agree, as do those of the Bayes rule written in two ways.
+
+    A proof could take minutes. Classes that differ in their n-th bit leave a gap of a few times n
+    bits, so the risks are compared well beyond the length of the numbers in them.
+    """
+    numbers = [gap, *(held.value for held in gap.atoms(HeldRational))]
+    length = max(map(height, numbers)).bit_length()
+    for bits in (BASE_BITS, TIE_BITS + GAP_ORDER * length):
+        with precision(bits):
+            ball = enclose(gap)
+        if ball > 0 or ball < 0:
+            return False
+    return ball.is_finite()
 
 
 def _legible(formula: sympy.Basic) -> sympy.Basic:

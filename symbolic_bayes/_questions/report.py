@@ -8,6 +8,8 @@ import sympy
 from sympy import Expr, Float, S
 
 from .._documents import Block, Cell, Label, Table, quantities, readable, say, significant
+from .._exact.computed import NumericConstant
+from .._numerics.status import Status
 from .._solvers.reporting import reported_error
 from ..errors import NoClosedForm, Undecided
 from .criteria import Criterion
@@ -83,5 +85,8 @@ def against_bayes(found: "Evaluation") -> tuple[Float, Float] | None:
     except Undecided:
         return None
     excess = sympy.N(found.risk, DIGITS + 6) - least
-    is_rounding = excess < abs(least) * 10 ** -(DIGITS + 1)
-    return least, Float(0) if is_rounding else excess
+    if excess > abs(least) * 10 ** -(DIGITS + 1):
+        return least, excess
+    is_proved = found.status is Status.PROVED and found.bayes.status is Status.PROVED
+    has_formula = is_proved and not found.excess.has(NumericConstant)
+    return least, Float(sympy.N(found.excess) if has_formula else 0)

@@ -7,7 +7,7 @@ from sympy import Add, Expr, S, Symbol
 
 from .._exact.cases.polishing import polished
 from .._exact.cases.splitting import CaseSymbols
-from .._exact.containers import in_each_case
+from .._exact.containers import in_each_case, with_stable_constants
 from .._exact.forms import piecewise, split_logarithm
 from .._exact.identities import with_logarithms_split
 from .._exact.logarithms import with_short_logarithms
@@ -25,7 +25,8 @@ def discriminant(spec: ProblemSpec, label: Hashable) -> Expr:
         return S.NegativeInfinity
     log_prior = sympy.log(to_expr(spec.priors[index]))
     log_density = spec.classes[index].log_density(*spec.variables)
-    return in_each_case(lambda value: with_short_logarithms(log_prior + value), log_density)
+    total = in_each_case(lambda value: with_short_logarithms(log_prior + value), log_density)
+    return with_stable_constants(total)
 
 
 def boundary_equation(spec: ProblemSpec, first: Hashable, second: Hashable) -> sympy.Eq:
@@ -49,7 +50,7 @@ def boundary_equation(spec: ProblemSpec, first: Hashable, second: Hashable) -> s
         odds = -savings[gaining] / savings[losing]
         difference = _log_ratio(spec.classes[gaining], spec.classes[losing], odds, spec.variables)
         difference = _with_short_coefficients(difference, spec)
-    return sympy.Eq(difference, 0, evaluate=False)
+    return sympy.Eq(with_stable_constants(difference), 0, evaluate=False)
 
 
 def _with_short_coefficients(difference: Expr, spec: ProblemSpec) -> Expr:

@@ -10,6 +10,7 @@ import sympy
 from sympy import Expr, Integer, Rational, Symbol
 
 from .._documents import significant
+from .._exact.containers import stable, with_stable_constants
 from .._exact.forms import substitute
 from .._inputs.numbers import exact
 from .._inputs.symbols import by_name, in_symbols
@@ -148,8 +149,8 @@ def _solutions_among(
     target = substitute(curve.target, others)
     numeric = Curve(subject, curve.symbol, target, curve.is_whole)
     found: dict[Expr, Expr] = {}
-    for root in roots:
-        value = substitute(root, others).evalf(CHECK_DIGITS)
+    for root in map(with_stable_constants, roots):
+        value = stable(substitute(root, others)).evalf(CHECK_DIGITS)
         if not (value.is_Number and value.is_finite and low <= value <= high):
             continue
         with suppress(InvalidInput):

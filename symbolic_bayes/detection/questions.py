@@ -11,7 +11,7 @@ import sympy
 from sympy import Basic, Expr, Symbol
 
 from .._exact.cases.splitting import CaseSymbols
-from .._exact.containers import ByCase, stable
+from .._exact.containers import ByCase, stable, with_stable_constants
 from .._exact.quantities import BASE_BITS, from_expr, no_closed_form, sign, to_expr
 from .._numerics import precision
 from .._questions.affinities import short_form, transform_of
@@ -145,7 +145,7 @@ def bound(spec: ProblemSpec, least: bool) -> Expr:
             return floor
         transform = transform_of(hypotheses.spec.classes)
         integral = transform.least if least else transform.at_half
-        return floor + short_form(integral((null, other)))
+        return with_stable_constants(floor + short_form(integral((null, other))))
 
     assumed = parametric.given_positive(densities_of(spec), [*priors, *regrets])
     formula = parametric.formula(

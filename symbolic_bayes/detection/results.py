@@ -8,7 +8,7 @@ from sympy import Basic, Expr, S
 
 from .._documents import Block, Label, Printable, quantities, say
 from .._exact.computed import NumericConstant
-from .._exact.containers import ByCase, in_each_case, interval, union
+from .._exact.containers import ByCase, in_each_case, interval, union, with_stable_constants
 from .._inputs.symbols import in_symbols
 from .._numerics.doubles import Doubles
 from .._questions.reading import as_condition, read_rule
@@ -152,7 +152,9 @@ class MinimaxTest(Test):
     def risks(self) -> tuple[Expr, Expr]:
         """The expected loss under each class. They are equal if any good test makes them so."""
         (right, alarm), (missed, found) = self.loss
-        return right + (alarm - right) * self.false_alarm, found + (missed - found) * self.miss
+        null = right + (alarm - right) * self.false_alarm
+        other = found + (missed - found) * self.miss
+        return with_stable_constants(null), with_stable_constants(other)
 
     @property
     def priors(self) -> tuple[Expr, Expr]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import sympy
 from sympy import Expr, Symbol
 
+from .._exact.containers import with_stable_constants
 from .._inputs.options import read_digits
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from .expressions import DEFAULT_DIGITS, ENDINGS, MAPLE_CONSTANTS, Arrow, MapleParser, Stored
@@ -174,4 +175,6 @@ class _Worksheet(MapleParser):
             return sympy.Lambda(variables, self.apply(value, list(variables)))
         if isinstance(value, list):
             return [self._shown(item, digits) for item in value]
-        return sympy.N(value, digits) if digits and isinstance(value, Expr) else value
+        if digits and isinstance(value, Expr):
+            return sympy.N(with_stable_constants(value), digits)
+        return value

@@ -233,11 +233,16 @@ class ScoreLaw:
         }
         points = [low, *(inside[key] for key in sorted(inside)), high]
         density = ball_function(shown(piece.cell.null), [X])
+        highest = arb(0)  # of the integrand so far, against which a tail is negligible
 
         def integrand(x: arb) -> arb:
+            nonlocal highest
             height = density(x)
-            if height * (abs(x) + 1) < arb(2) ** (-2 * current_bits()):
+            if height * (abs(x) + 1) < highest.min(1) * arb(2) ** (-2 * current_bits()):
                 return height * arb(0.5, 0.5)  # a probability so far out is dear, and cannot matter
-            return height * function(x)
+            value = height * function(x)
+            if value > highest:
+                highest = value.lower()
+            return value
 
         return definite_integral(integrand, [partial(to_ball, point) for point in points]).ball

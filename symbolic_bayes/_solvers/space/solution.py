@@ -13,6 +13,7 @@ from sympy import Expr, Float
 from sympy.logic.boolalg import Boolean
 
 from ..._exact import matrices
+from ..._exact.containers import with_stable_constants
 from ..._exact.quadratic_forms import completed
 from ..._exact.quantities import BASE_BITS
 from ..._inputs.options import read_seed
@@ -129,7 +130,8 @@ class SpaceSolution:
 
     @at_base_precision
     def risk(self) -> Expr:
-        return self._formula(self.rule.risks)
+        risk = self._formula(self.rule.risks)
+        return risk if self.spec.costs.is_plain else with_stable_constants(risk)  # gains may cancel
 
     @at_base_precision
     def confusion(self) -> sympy.ImmutableMatrix:

@@ -8,6 +8,7 @@ from sympy import Expr, S
 
 from ..._exact.cases.polishing import polished
 from ..._exact.constants import Root
+from ..._exact.containers import with_stable_constants
 from ..._exact.forms import substitute
 from ..._exact.prints_as import unguarded
 from ..._exact.quantities import INFINITY, ONE, Value, from_expr, less, symbols_in, to_expr
@@ -48,7 +49,7 @@ def test_with(rule: RatioRule, unknown: Expr, solution: Expr, size: Expr) -> Tes
             formula = unguarded(formula)
         filled = substitute(polished(formula), {unknown: solution.xreplace(masks)})
         filled = polished(filled.replace(sympy.Pow, lambda base, n: sympy.Pow(tidy(base), n)))
-        return filled.xreplace({mask: part for part, mask in masks.items()})
+        return with_stable_constants(substitute(filled, {mask: z for z, mask in masks.items()}))
 
     return rule.as_test(write)
 

@@ -88,7 +88,9 @@ class _ScoreCurve(ScoreLaw):
     def area(self, limit: Expr) -> arb:
         """Return the area up to a false alarm."""
         if limit == 1:
-            return self._area_above(-arb("inf"))
+            area = self._area_above(-arb("inf"))
+            has_underflowed = area.is_zero() and self._can_outscore_null()
+            return arb(0, 1) if has_underflowed else area
         size = enclose(limit)
         level = self._level_at(size)
         # The rest is a tie, along which the curve is straight; or else the error of that level.
@@ -98,6 +100,11 @@ class _ScoreCurve(ScoreLaw):
         rest = size - false_alarm
         slope = rise / width if width > 0 else 0
         return self._area_above(level) + rest * (detection + slope * rest / 2)
+
+    def _can_outscore_null(self) -> bool:
+        """Whether the other class has mass above the lowest score of the null."""
+        lowest = (piece.range[0] for piece in self.pieces if piece.cell.null and piece.trend)
+        return any(self.above(OTHER, enclose(level)) > 0 for level in lowest)
 
     def _level_at(self, size: arb) -> arb:
         """Return the level at which the false alarm passes a size."""

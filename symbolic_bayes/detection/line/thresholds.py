@@ -37,7 +37,7 @@ from ..results import Test
 from .closed_forms import by_one_edge, solved, test_with
 from .counts import by_ratio
 from .following import EdgeFollower, Guess, squared
-from .rules import RatioRule, disagreement, mixed_test, tie_probability
+from .rules import QUIET, RatioRule, disagreement, mixed_test, tie_probability
 
 T = sympy.Symbol("t", real=True)  # the log of the level
 MAX_SORTED = 3000  # values of a count; more would take as long as a search by rules
@@ -46,6 +46,8 @@ MAX_CLIMBS = 12  # towards a peak of the ratio; each about squares the distance 
 # A bracket this narrow shows the shape of the regions: usually, and at worst. The first also holds
 # the digits of a double, so that they need no further search.
 SHAPE_BITS = 76, 400
+# Where the ratio flattens towards a bound, a rate of 2**-n has its level that near the bound.
+FLAT_SHAPE_BITS = 1200, 3600
 
 
 def find_test(spec: ProblemSpec, goal: Target) -> Test:
@@ -188,15 +190,25 @@ def _near_peak(rule: RatioRule) -> fmpq | None:
         return to_fraction(enclose(other / null).log())
 
 
-def _between(spec: ProblemSpec, goal: Target, low: fmpq, high: fmpq) -> Test:
-    """Return the test where the ratio is not flat: in formulas if a rule gives its boundaries."""
-    bracket = _bracket(spec, goal, low, high)
-    for bits in SHAPE_BITS:
+def _rules_of_one_shape(spec: ProblemSpec, bracket: Bracket) -> tuple[RatioRule, RatioRule]:
+    """Narrow a bracket until the rules at its ends differ only in where their edges lie.
+
+    If the shape changes at the very level, it is enough that both rules take both decisions.
+    """
+    for bits in (*SHAPE_BITS, *FLAT_SHAPE_BITS):
         with precision(bits):
             bracket.ball()
         more, fewer = _rule(spec, bracket.low), _rule(spec, bracket.high)
-        if more.alarms == fewer.alarms:
-            break
+        take_both = any(fewer.alarms) and QUIET in more.decisions
+        if more.alarms == fewer.alarms or (take_both and bits >= SHAPE_BITS[-1]):
+            return more, fewer
+    raise Undecided("the threshold lies too near a bound of the ratio; ask for a less extreme rate")
+
+
+def _between(spec: ProblemSpec, goal: Target, low: fmpq, high: fmpq) -> Test:
+    """Return the test where the ratio is not flat: in formulas if a rule gives its boundaries."""
+    bracket = _bracket(spec, goal, low, high)
+    more, fewer = _rules_of_one_shape(spec, bracket)
     moving = [k for k, edges in enumerate(zip(more.edges, fewer.edges)) if compare(*edges)]
     if len(moving) == 1:
         test = by_one_edge(goal, fewer, moving[0])

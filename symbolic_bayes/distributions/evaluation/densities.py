@@ -4,6 +4,7 @@ import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
+from ..._exact.constants import HeldRational
 from ..._exact.containers import stable
 from ..._exact.quantities import Value, from_expr, log, sign, to_ball, to_double, to_expr
 from ..._inputs.values import to_value
@@ -38,8 +39,9 @@ def exact_pdf(law: Distribution, point: tuple[Expr, ...]) -> Expr:
 
 
 def _keeping_digits(value: Expr) -> Expr:
-    """Hold whole a number that cancels, as the logarithm of nearly 1 does."""
-    return stable(value) if value.is_number and value.has(sympy.Add, sympy.log) else value
+    """Hold whole a number that cancels, as a logarithm of nearly 1 or vast factors do."""
+    may_cancel = value.is_number and value.has(sympy.Add, sympy.log, HeldRational)
+    return stable(value) if may_cancel else value
 
 
 def _density(law: Distribution, point: tuple[Expr, ...]) -> Expr:
