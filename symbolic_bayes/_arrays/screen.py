@@ -24,7 +24,7 @@ _SQRT_HALF = math.sqrt(0.5)
 _TENTH = np.array(0.1)
 
 
-class _Functions(NamedTuple):
+class _Generated(NamedTuple):
     """``values`` returns the result, and then all the numbers that ``bound`` takes."""
 
     values: Callable[..., tuple[Array, ...]]
@@ -68,19 +68,19 @@ class Screen:
         self._constants = plain.numbers
 
     @cached_property
-    def _on_floats(self) -> _Functions:
+    def _on_floats(self) -> _Generated:
         return self._defined({**_FLOAT_FORMS, **self._constants})
 
     @cached_property
-    def _on_arrays(self) -> _Functions:
+    def _on_arrays(self) -> _Generated:
         """NumPy takes an array of no dimensions quicker than a float."""
         constants = {name: np.array(value) for name, value in self._constants.items()}
         return self._defined({**_ARRAY_FORMS, **constants})
 
-    def _defined(self, names: dict[str, object]) -> _Functions:
+    def _defined(self, names: dict[str, object]) -> _Generated:
         functions: dict[str, Callable[..., Any]] = {}
         exec(self._code, names, functions)
-        return _Functions(**functions)
+        return _Generated(**functions)
 
     def at_point(self, point: Sequence[float], tolerance: float) -> float | None:
         """Return the value, if it is sure to have this relative accuracy."""

@@ -21,10 +21,10 @@ ROUGH_ALARM = 1e-7  # past this one, the other class's tail would be as rough, a
 def readings(ratio: ProductRatio, goal: Target) -> RoundedTest:
     """Return the test that meets a goal."""
     found = at_an_end(goal, ratio.shared_mass(0), ratio.shared_mass(1))
-    return found or _LevelSearch(ratio, goal).readings()
+    return found or _SearchOverAtoms(ratio, goal).readings()
 
 
-class _LevelSearch:
+class _SearchOverAtoms:
     """The false alarm falls with the log level, and jumps at each atom of the log ratio."""
 
     def __init__(self, ratio: ProductRatio, goal: Target) -> None:

@@ -25,7 +25,7 @@ LEAST_AXIS = 1e-8  # of the longest principal axis: a shorter one may be roundin
 MAX_FULL_DIMENSION = 100  # beyond it, a full covariance has too many parameters to search over
 
 
-class Effort(NamedTuple):
+class StoppingRule(NamedTuple):
     """EM stops after so many steps, or at a smaller gain in log likelihood than ``settled``."""
 
     steps: int
@@ -33,9 +33,9 @@ class Effort(NamedTuple):
 
 
 # A standard error is worth 1/2. A tenth ranks mixtures, and far less fixes the winner's parameters.
-TRIAL = Effort(6, 0.1)  # from each start
-SEARCH = Effort(25, 0.1)  # from the best trial of each shape
-FINISH = Effort(500, 1e-3)
+TRIAL = StoppingRule(6, 0.1)  # from each start
+SEARCH = StoppingRule(25, 0.1)  # from the best trial of each shape
+FINISH = StoppingRule(500, 1e-3)
 
 
 class CovarianceType(enum.Enum):
@@ -172,7 +172,7 @@ class MixtureFitter:
             if gain > freer.parameter_count - mixture.parameter_count:
                 yield self._climbed(freer, self.searched, SEARCH)
 
-    def refined(self, mixture: GaussianMixture, effort: Effort = FINISH) -> GaussianMixture:
+    def refined(self, mixture: GaussianMixture, effort: StoppingRule = FINISH) -> GaussianMixture:
         """Return the nearest maximum of the likelihood on all the rows."""
         return self._climbed(mixture, self.rows, effort)
 
@@ -200,13 +200,15 @@ class MixtureFitter:
             odds = np.min(squares, axis=0)
         return np.argmin(squares, axis=0)
 
-    def _climbed(self, start: GaussianMixture, rows: Doubles, effort: Effort) -> GaussianMixture:
+    def _climbed(
+        self, start: GaussianMixture, rows: Doubles, effort: StoppingRule
+    ) -> GaussianMixture:
         """Take EM steps from a mixture, and keep that one if a class runs out of rows."""
         memberships, _ = start.e_step(rows)
         return self._run_em(memberships[None], rows, start.shape, effort) or start
 
     def _run_em(
-        self, memberships: Doubles, rows: Doubles, shape: CovarianceType, effort: Effort
+        self, memberships: Doubles, rows: Doubles, shape: CovarianceType, effort: StoppingRule
     ) -> GaussianMixture | None:
         """Take EM steps from a stack of memberships until all settle, and return the likeliest.
 
