@@ -225,3 +225,20 @@ def test_a_rare_thin_class_dents_the_region_of_rejection():
         for order in (1, -1)
     )
     assert abs(found.evalf(7) / truth.evalf(12) - 1) < 1e-7
+
+
+def test_the_top_of_a_region_just_crosses_a_thin_class_that_never_wins():
+    """Class 0 wins in a disc. The plane is sheared, so that its top is on no edge of a strip."""
+    shear, sd, height = sympy.Matrix([[1, Rational(13, 10)], [0, 1]]), Rational(1, 10**7), 1.92269
+    rows = ([0, 0], [1, 1]), ([0, 0], [4, 4]), ([0, Rational(str(height))], [1, sd**2])
+    first, *others = (
+        sb.MultivariateNormal(list(shear * sympy.Matrix(mean)), shear * sympy.diag(*own) * shear.T)
+        for mean, own in rows
+    )
+    problem = sb.Problem([sb.Mixture([first] * 2), *others], [1, 1, 1e-11], normalize=True)
+
+    def inside(z):
+        half_chord = mpmath.sqrt(8 * mpmath.log(4) / 3 - (height + z * float(sd)) ** 2)
+        return mpmath.npdf(z) * mpmath.erf(half_chord / mpmath.sqrt(2))
+
+    assert abs(problem.confusion[2, 1].evalf(8) - (1 - mpmath.quad(inside, [-8, 0, 8]))) < 1e-8

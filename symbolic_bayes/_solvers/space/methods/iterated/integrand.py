@@ -21,7 +21,7 @@ from .....distributions.multivariate.normal import all_regular
 from ...rule import Rule
 from ..plane.arrangement import Conditional
 from .components import Components
-from .scales import Scales, X, Y, origin_of, recentred, widest_spike
+from .scales import Scales, X, Y, origin_of, recentred
 from .singularities import break_curves, has_stray_pole, poles
 
 # Work is counted in operations on doubles.
@@ -71,8 +71,6 @@ class Integrand:
         Whether a pole may lie away from 0, where doubles cannot reach all of its mass.
     has_cusp_at_x_zero
         Whether the densities are finite there and a slope is not, so that edges crowd beside it.
-    spike_scale
-        The scale in y up to which a bump may be a thin spike on others that a score adds to it.
     normals
         If the classes are mixtures of normals, gives their ``components`` in any arithmetic.
     is_typed
@@ -87,9 +85,6 @@ class Integrand:
         self.pole_order = max([0.0, *orders])
         self.has_stray_pole = has_stray_pole(formulas, (X, Y))
         bumps = [bump for law in classes for bump in law.bumps]
-        adds_classes = rule is not None and rule.gains is None  # as the risk of a reject does
-        sums = [bumps] if adds_classes else [law.bumps for law in classes]
-        self.spike_scale = max(map(widest_spike, sums))
         self._origin = np.array([from_expr(origin_of(bumps, axis)) for axis in (X, Y)], object)
         self.components = Components(classes, rule or Rule.plain([ONE]))
         self.normals = cache(self._normals)

@@ -260,20 +260,7 @@ class LinePartition:
         heights[is_faint & (may_be_best.sum(axis=0) > 1)] = -np.inf
         floors = self.scan.floor, self.scan.floor + SECOND_FLOOR
         signatures = np.stack([_hashed(states, heights > floor) for floor in floors], axis=1)
-        if self.integrand.rule and self.integrand.spike_scale:
-            signatures += self._beside_spikes(x, floors)
         return decisions, signatures, _shortest_run(states, cuts, least, at_cuts > floors[1])
-
-    def _beside_spikes(self, x: np.ndarray, floors: tuple[float, float]) -> np.ndarray:
-        """Return signatures of the decisions on both sides of each thin spike in y.
-
-        A boundary that crosses one has a short dent, which needs a strip of its own to be seen.
-        """
-        points = x[:, None], self.scales.flanks(x, self.integrand.spike_scale)
-        states = (argmax_with_ties(self.decisions.rough(*points)) + 1).astype(np.uint64)
-        states *= _HASH_OF_SIDES ** np.arange(1, states.shape[1] + 1, dtype=np.uint64)
-        heights = self.integrand.logs(*points).max(axis=0)
-        return np.stack([(states * (heights > floor)).sum(axis=1) for floor in floors], axis=1)
 
 
 def _with_ties_resolved(decisions: np.ndarray, may_be_best: np.ndarray) -> np.ndarray:

@@ -78,22 +78,17 @@ class Scales:
         means = self.intercepts[ridges] + np.outer(x, self.slopes[ridges])
         return means + self.y_scales[ridges] * steps, self.y_scales[ridges]
 
-    def flanks(self, x: np.ndarray, widest: float) -> np.ndarray:
-        """Return a row for each x, of the y on the two sides of each ridge up to some scale."""
-        found = self.along(x, np.array([BREAKPOINTS[0], BREAKPOINTS[-1]]))
-        return found[:, np.repeat(self.y_scales <= widest, 2)]
+    def flanks(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the intercepts and slopes of lines on the two sides of each much finer ridge."""
+        is_thin = MUCH_FINER * self.y_scales < self.y_scales.max()
+        offsets = np.outer(self.y_scales[is_thin], [BREAKPOINTS[0], BREAKPOINTS[-1]])
+        return (self.intercepts[is_thin, None] + offsets).ravel(), self.slopes[is_thin].repeat(2)
 
     def sample_points(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the x and the y of a few points in the thick of each bump."""
         x, x_scale, y, slope, y_scale = self.bumps.T
         u, v = np.array(list(itertools.product(SAMPLE_STEPS, repeat=2))).T[:, :, None]
         return (x + u * x_scale).ravel(), (y + u * x_scale * slope + v * y_scale).ravel()
-
-
-def widest_spike(bumps: Sequence[Bump]) -> float:
-    """Return the largest scale in y of some bumps that is much finer than another; or 0."""
-    scales = [bump.y_scale for bump in bumps]
-    return max((scale for scale in scales if MUCH_FINER * scale < max(scales)), default=0.0)
 
 
 def _breakpoints(scales: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

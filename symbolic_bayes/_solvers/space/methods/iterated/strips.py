@@ -59,9 +59,28 @@ class Strips:
         self._add(np.concatenate([located, self.stationary.x]))
         if len(steep_ends) <= MAX_STEEP_ENDS:
             self._add(steep_ends)
+        self._add(self._crossings_of_thin_ridges())
         for x, scale in zip(*partition.scales.x_breakpoints()):
             if not (np.abs(self.edges - x) < scale).any():  # an edge nearby does as well
                 self._add(np.array([x]))
+
+    def _crossings_of_thin_ridges(self) -> np.ndarray:
+        """Return the x at which a boundary enters or leaves a thin ridge.
+
+        It may cross over so short a range of x that only a strip of its own shows it.
+        """
+        partition = self.partition
+        intercepts, slopes = partition.scales.flanks()
+        if not partition.integrand.rule or not len(slopes):
+            return np.zeros(0)
+
+        def scores(flanks: np.ndarray, x: np.ndarray) -> np.ndarray:
+            return partition.decisions.rough(x, intercepts[flanks] + slopes[flanks] * x)
+
+        grid = np.tile(partition.x_grid, (len(slopes), 1))
+        found = find_switches(scores, np.arange(len(slopes)), grid, self.unit)
+        x, y = found.places, intercepts[found.lines] + slopes[found.lines] * found.places
+        return x[partition.integrand.logs(x, y).max(axis=0) > partition.scan.floor]
 
     def _margin(self, x: np.ndarray) -> np.ndarray:
         margin = np.maximum(LOCATED * resolution(x, self.unit), self.tolerance)
