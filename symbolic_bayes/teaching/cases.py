@@ -171,17 +171,14 @@ def _branch_of(
     case: Case,
     branches: list[tuple[CaseWorking, sympy.Basic]],
     points: list[Point],
-) -> CaseWorking | None:
-    """Return the branch whose working gives a case, which may have been merged from several."""
+) -> tuple[CaseWorking, sympy.Basic] | None:
+    """Return a branch whose working gives a case, and the part of the case that it covers."""
     alike = [branch for branch in branches if branch[0].winners == case.winners]
     for worked_case, condition in alike:
         if len(alike) == 1 or condition == case.condition:
-            return worked_case
+            return worked_case, case.condition
     inside = list(islice(points_in(problem, case.condition, points), MAX_MATCHED))
-    found = (
-        worked_case for worked_case, condition in alike if any(holds(condition, p) for p in inside)
-    )
-    return next(found, None)
+    return next((branch for branch in alike if any(holds(branch[1], p) for p in inside)), None)
 
 
 def _each_case(
@@ -210,10 +207,13 @@ def _each_case(
             words = f" By symmetry this follows from case {image[0] + 1}: "
             yield Step(f"Case {k + 1}", [[opening, words, image[1], "."]])
             continue
-        worked_case = (
-            _branch_of(problem, case, branches, points) if len(done) < MAX_WORKED else None
-        )
-        if worked_case and (worked_case.generic or not problem.classes[0].discrete):
+        branch = _branch_of(problem, case, branches, points) if len(done) < MAX_WORKED else None
+        if branch is None:
+            continue
+        worked_case, part = branch
+        if part != case.condition:
+            opening += say(" The working is for %s; the result holds in the whole case.", part)
+        if worked_case.generic or not problem.classes[0].discrete:
             blocks = [
                 opening,
                 *_roots(worked_case, seen),

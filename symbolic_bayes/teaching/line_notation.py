@@ -59,10 +59,10 @@ class LineNotation(Notation):
         """Return terms of a class's weighted density; if they are all, as it was given."""
         spec = self.partition.spec
         if len(terms) == len(self.partition.weighted[index]):
-            densities = _as_given(self.partition.classes[index]) or []
+            law, prior = self.partition.classes[index], to_expr(spec.priors[index])
+            weight = held(prior) if self.decimals and len(set(spec.priors)) > 1 else prior
+            densities = _as_given(law) or ([shown(law.terms[:1])] if weight != prior else [])
             if len(densities) == len(terms):
-                prior = to_expr(spec.priors[index])
-                weight = held(prior) if self.decimals and len(set(spec.priors)) > 1 else prior
                 return [self.written(weight * density) for density in densities]
         return [self.written(shown([term])) for term in terms]
 

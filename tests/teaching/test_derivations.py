@@ -389,3 +389,14 @@ def test_a_method_is_told_when_nothing_was_solved_before():
 def test_polynomials_of_high_degree_are_not_multiplied_out():
     posteriors = sb.Problem([sb.Beta(31, 71), sb.Beta(4500, 5500)])
     assert "The two agree." in str(sb.explain(posteriors))
+
+
+def test_decimal_priors_are_written_alike_for_every_class():
+    lesson = str(sb.explain(P([N(0, 1), N(mu, 1), N(2, 1)], [0.5, 0.25, 0.25])))
+    assert "4*0.25" not in lesson
+    assert "log(0.5/0.25)" in lesson
+
+
+def test_a_working_that_holds_in_part_of_its_case_says_so():
+    lesson = str(sb.explain(P([N(0, 1), N(1, 1)], reject=s)))
+    assert "Suppose that s ≥ 1/2. The working is for s > 1;" in lesson
