@@ -10,15 +10,16 @@ from .stand_ins import Power
 from .tidying import has_root_of_sum
 
 TALL = 10**6  # a fraction with longer terms may come from nearly equal parameters
+STEEP = sympy.floor, sympy.ceiling, sympy.LambertW, sympy.acos  # somewhere of infinite slope
 
 
 def may_cancel(formula: Expr) -> bool:
     """Whether a formula in symbols may lose its digits in doubles, beside some degenerate value.
 
-    That takes a step, Lambert W, nearly equal constants, 0/0, a difference of irrational terms, or
+    That takes a steep function, nearly equal constants, 0/0, a difference of irrational terms, or
     a logarithm or a power that magnifies the rounding of a sum.
     """
-    if formula.has(sympy.floor, sympy.ceiling, sympy.LambertW) or height(formula) > TALL:
+    if formula.has(*STEEP) or height(formula) > TALL:
         return True
     if formula.is_rational_function():
         return False

@@ -1,11 +1,14 @@
-"""What the conditions of a formula by cases say beside a point, for derivatives and limits."""
+"""What the conditions of a formula by cases say at a point, and beside it for limits."""
 
 import sympy
 from sympy import Basic, Dummy, Expr, PoleError, S, Symbol
 from sympy.core.relational import Relational
 
+from .._numerics import precision
+from .._numerics.enclosure import can_enclose
 from .forms import substitute
 from .prints_as import unguarded
+from .quantities import BASE_BITS, from_expr, sign
 
 STEP = Dummy(positive=True)  # tends to 0
 _CLOSED = {sympy.Lt: sympy.Le, sympy.Gt: sympy.Ge}
@@ -27,6 +30,16 @@ def closure(condition: Basic, x: Symbol) -> Basic:
     return condition.xreplace(relaxed)
 
 
+def settled(condition: Basic) -> Basic:
+    """Decide the relations between numbers that SymPy left open: those that are exactly equal."""
+    decided = {}
+    for relation in condition.atoms(Relational):
+        if all(side.is_number and can_enclose(side) for side in relation.args):
+            with precision(BASE_BITS):
+                decided[relation] = relation.func(sign(from_expr(relation.lhs - relation.rhs)), 0)
+    return condition.xreplace(decided)
+
+
 def eventually(condition: Basic, x: Symbol, point: Expr) -> Basic:
     """Decide the relations in x, where x is ``point``, a formula in ``STEP``.
 
@@ -42,8 +55,10 @@ def eventually(condition: Basic, x: Symbol, point: Expr) -> Basic:
 
 
 def _sign_near_zero(expr: Expr) -> int | None:
-    from .taylor import ordinary_value  # few results are ever expanded
+    from .taylor import ordinary_value, sign_beside  # few results are ever expanded
 
+    if side := sign_beside(expr, STEP, 1):
+        return side
     try:
         leading = ordinary_value(expr, STEP) or unguarded(expr).as_leading_term(STEP)
     except (NotImplementedError, PoleError, ValueError):

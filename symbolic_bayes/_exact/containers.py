@@ -12,7 +12,7 @@ from .cancellation_safe import CancellationSafe, ReadsDecimals, in_decimals, put
 from .code import PrintsAsCode, checked_call
 from .computed import NumericConstant
 from .conditioning import may_cancel
-from .conditions import STEP, closure, eventually, is_thin
+from .conditions import STEP, closure, eventually, is_thin, settled
 from .constants import NumericIntegral, is_unreal
 from .internals import Node, imported_name, subs_within, unchecked, unchecked_union
 from .prints_as import PrintsAs
@@ -157,7 +157,7 @@ class Piecewise(PrintsAs, HasOrigin, PrintsAsCode, sympy.Piecewise):
     def _eval_subs(self, old: Basic, new: Basic) -> Expr:
         new, cases = in_decimals(new), []
         for value, condition in self.args:
-            condition = subs_within(condition, old, new)
+            condition = settled(subs_within(condition, old, new))
             if condition is not S.false:
                 cases.append((put(value, old, new), condition))
             if condition is S.true:
@@ -264,7 +264,7 @@ class ByCase(PrintsAs, HasOrigin, Basic):
 
     def _eval_subs(self, old: Basic, new: Basic) -> Basic:
         new = in_decimals(new)
-        cases = ((value, subs_within(condition, old, new)) for value, condition in self.args)
+        cases = ((value, settled(subs_within(case, old, new))) for value, case in self.args)
         return ByCase(
             *((subs_within(value, old, new), case) for value, case in cases if case is not S.false)
         )

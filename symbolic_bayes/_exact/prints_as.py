@@ -55,10 +55,10 @@ class StandIn(PrintsAs, PrintsAsCode):
         return f"({printer._print(self.plain())})"
 
     def _eval_nseries(self, x: Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
-        from .taylor import taylor_series  # few results are ever expanded
+        from .taylor import series_at_singularity, taylor_series  # few results are ever expanded
 
         series = taylor_series(self, x, n)
-        return self.plain()._eval_nseries(x, n, logx, cdir) if series is None else series
+        return series_at_singularity(self.plain(), x, n, logx, cdir) if series is None else series
 
     def _eval_as_leading_term(self, x: Symbol, logx: Expr | None, cdir: int) -> Expr:
         from .taylor import ordinary_value

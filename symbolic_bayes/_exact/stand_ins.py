@@ -124,6 +124,26 @@ class StepFunction(StandIn):
     def _eval_rewrite(self: Expr, rule: object, args: list[Expr], **hints: object) -> Expr:
         return self.func(*args)
 
+    def _beside(self: Expr, x: sympy.Symbol, cdir: int) -> Expr | None:
+        """Return the value on one side of x = 0, where SymPy may not see that there is a step."""
+        from .taylor import sign_beside  # few results are ever expanded
+
+        centre = self.subs(x, 0)
+        if not centre.is_Integer:
+            return None
+        gap = sign_beside(self.args[0] - centre, x, -1 if cdir == -1 else 1)
+        if gap is None:
+            return None
+        return centre if gap == self.side else centre - self.side
+
+    def _eval_nseries(self, x: sympy.Symbol, n: int, logx: Expr | None, cdir: int = 0) -> Expr:
+        value = self._beside(x, cdir)
+        return super()._eval_nseries(x, n, logx, cdir) if value is None else value
+
+    def _eval_as_leading_term(self, x: sympy.Symbol, logx: Expr | None, cdir: int) -> Expr:
+        value = self._beside(x, cdir)
+        return super()._eval_as_leading_term(x, logx, cdir) if value is None else value
+
 
 def _is_plainly_whole(term: Expr) -> bool:
     return bool(term.is_polynomial() and term.is_integer)

@@ -2,6 +2,7 @@
 
 There a limit is the value, and a series is Taylor's. SymPy's general methods would work out powers
 such as (243/500)**(500000/190951), and then stall, raise, or return a variable of their own.
+They also miss a zero in disguise, and lose the terms of a power whose base and exponent both move.
 """
 
 from contextlib import suppress
@@ -24,6 +25,7 @@ from .stand_ins import Ceiling, Floor, Log, Power
 
 _WITH_CORNERS = sympy.Abs, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling
 _NOT_SMOOTH = sympy.Piecewise, sympy.sign, sympy.Heaviside, sympy.DiracDelta, sympy.Mod
+MAX_SIGN_ORDER = 3  # a formula that vanishes faster than this power is left to SymPy
 
 
 class _NotOrdinary(Exception):
@@ -53,6 +55,39 @@ def taylor_series(expr: Expr, x: Symbol, n: int) -> Expr | None:
         powers = range(int(sympy.ceiling(n)))
         terms = (_shown(_coefficient(smooth, x, k)) * x**k for k in powers)
         return Add(*terms) + Order(x**n, x)
+    return None
+
+
+def series_at_singularity(expr: Expr, x: Symbol, n: int, logx: Expr | None, cdir: int) -> Expr:
+    """Return SymPy's series, with the leading power of x taken out of an exponential first.
+
+    SymPy takes exp(z) for O(x**n) whenever z tends to -oo, also if z is only like log(x).
+
+    >>> x = Symbol("x", positive=True)
+    >>> series_at_singularity(x ** (1 + x), x, 2, None, 1)
+    x + O(x**2*log(x))
+    """
+    base, exponent = expr.as_base_exp()
+    if logx is None and exponent.has(x):
+        z, log_x = unguarded(exponent * sympy.log(base)), Dummy(real=True)
+        leading, power = z.leadterm(x, logx=log_x)
+        order = sympy.expand(leading).diff(log_x)
+        if power == 0 and order != 0 and not order.has(log_x):
+            if not order.is_number:
+                raise NotImplementedError(f"the order of {expr} in {x} depends on other symbols")
+            rest = sympy.exp(z - order * sympy.log(x), evaluate=False)
+            terms = rest._eval_nseries(x, max(1, int(sympy.ceiling(n - order))), None, cdir)
+            return Add(*(x**order * term for term in Add.make_args(terms)))
+    return expr._eval_nseries(x, n, logx, cdir)
+
+
+def sign_beside(expr: Expr, x: Symbol, direction: int) -> int | None:
+    """Return the sign just right of x = 0, or just left if ``direction`` is -1; None if unknown."""
+    with suppress(_NotOrdinary):
+        smooth = _without_corners(expr, x)
+        for k in range(MAX_SIGN_ORDER + 1):
+            if side := _sign(_coefficient(smooth, x, k)):
+                return side * direction**k
     return None
 
 
@@ -154,8 +189,14 @@ def _is_nonzero(value: Expr) -> bool:
 
 def _strict_sign(value: Expr) -> int:
     """Return the sign of a real number that is proved not to be 0."""
+    if side := _sign(value):
+        return side
+    raise _NotOrdinary
+
+
+def _sign(value: Expr) -> int:
+    """Return the proved sign of a real number."""
     if value.is_number and can_enclose(value) and not is_unreal(value):
         with suppress(Undecided), precision(BASE_BITS):
-            if side := sign(from_expr(value)):
-                return side
+            return sign(from_expr(value))
     raise _NotOrdinary

@@ -86,3 +86,22 @@ def test_a_minimum_is_its_smaller_argument():
 def test_a_limit_outside_the_range_of_a_parameter_is_no_number():
     problem = sb.Problem(["Geometric(s)", "Geometric(0.7)"])
     assert not sympy.limit(problem.error, problem.parameters[0], 2).is_finite
+
+
+@pytest.mark.parametrize("options", [{}, {"reject": 0.25}], ids=str)
+@pytest.mark.parametrize(("end", "rate"), [(0, Rational(1, 10**9)), (sympy.oo, 10**9)])
+def test_a_series_at_an_extreme_rate_keeps_the_term_of_a_power(options, end, rate):
+    problem = sb.Problem([sb.Exponential(s), sb.Exponential(1)], **options)
+    near = {s: rate}
+    found = problem.error.series(s, end, 2).removeO().subs(near)
+    assert float(found) == pytest.approx(float(problem.subs(near).error), rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("tie", [0, 1])
+@pytest.mark.parametrize(("side", "step"), [("+", 1), ("-", -1)])
+def test_a_series_where_a_count_changes_hands_takes_its_own_side(tie, side, step):
+    problem = sb.Problem([sb.Poisson(1), sb.Poisson(2)], [s, 1 - s])
+    edge = 2**tie / (2**tie + sympy.E)
+    near = {s: edge + Rational(step, 1000)}
+    found = problem.error.series(s, edge, 2, dir=side).removeO().subs(near)
+    assert float(found) == pytest.approx(float(problem.subs(near).error), rel=1e-12)

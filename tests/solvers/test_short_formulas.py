@@ -74,3 +74,9 @@ def test_later_questions_reuse_the_solution_of_each_case(monkeypatch):
     assert len(problem.cases) == 3
     monkeypatch.delattr(LineSolution, "__init__")
     assert problem.error.subs({a: 2, b: 1}) == Rational(3, 8)
+
+
+def test_opposite_correlations_keep_their_digits_next_to_1(opposite_correlations):
+    near = {r: 1 - Rational(1, 10**20)}
+    found = float(opposite_correlations.error.subs(near))
+    assert found == pytest.approx(float(sqrt(2) / pi / 10**10), rel=1e-14, abs=0)

@@ -46,3 +46,11 @@ def test_each_case_agrees_with_the_numbers(classes, priors):
 def test_no_class_wins_twice_where_likelihood_ratios_are_monotone():
     problem = sb.Problem(["Poisson(a)", "Poisson(b)", "Poisson(2)"], [0.5, 0.25, 0.25])
     assert all(len(set(case.winners)) == len(case.winners) for case in problem.cases)
+
+
+def test_a_triple_point_at_an_irrational_prior_picks_its_case():
+    q = sympy.Symbol("q")
+    problem = sb.Problem([sb.Normal(k, 1) for k in (-1, 0, 1)], [q / 2, 1 - q, q / 2])
+    edge = {q: 2 / (2 + sympy.exp(-Rational(1, 2)))}
+    assert problem.boundaries.subs(edge) == (0,)
+    assert problem.confusion[1, 1].subs(edge) == 0
