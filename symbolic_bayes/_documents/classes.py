@@ -45,7 +45,13 @@ def call(name: str, arguments: dict[str, Cell]) -> Cell:
 
 def vector(entries: "list[Expr] | sympy.MatrixBase") -> Cell:
     """Return a cell such as [1, 0.5]."""
-    return ["[", *listed([parameter(entry) for entry in entries[:MAX_ENTRIES]], ", "), "]"]
+    return in_brackets([parameter(entry) for entry in entries])
+
+
+def in_brackets(cells: list[Cell]) -> Cell:
+    """Return a list, which ends in dots if it has more than ``MAX_ENTRIES``."""
+    shown = cells if len(cells) <= MAX_ENTRIES else [*cells[:MAX_ENTRIES], "..."]
+    return ["[", *listed(shown, ", "), "]"]
 
 
 @description.register

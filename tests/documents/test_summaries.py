@@ -1,5 +1,6 @@
 """What each kind of problem prints as."""
 
+import numpy as np
 import pytest
 import sympy
 from scipy import stats
@@ -75,3 +76,15 @@ def test_a_matrix_stays_within_its_row_of_the_table():
     mean, covariance = sympy.MatrixSymbol("m", 2, 1), sympy.Matrix([[2, 1], [1, 2]])
     problem = sb.Problem([sb.MultivariateNormal(side * mean, covariance) for side in (1, -1)])
     assert lines_of(problem)[2].endswith("covariance=Matrix([[2, 1], [1, 2]]))")
+
+
+def test_a_simulated_error_in_a_statistic_is_shown_as_an_estimate():
+    means = np.random.default_rng(0).integers(-9, 10, (12, 6)) / 1000
+    problem = sb.Problem([sb.MultivariateNormal(mean, np.eye(6)) for mean in means])
+    assert lines_of(problem.repeated(MANY))[-1].endswith("from error_estimate")
+
+
+@pytest.mark.parametrize(("size", "end"), [(12, "0]"), (13, "0, ...]"), (20, "0, ...]")])
+def test_a_long_mean_ends_in_dots(size, end):
+    law = sb.MultivariateNormal(np.zeros(size), np.eye(size))
+    assert f"mean=[{'0, ' * 11}{end}" in repr(sb.Problem([law, law]))

@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr
 
 from ..._solvers.line.solution import Case
+from ..._solvers.reporting import ReportedError
 from ..._solvers.solution import Solution
 from ..._solvers.spec import ProblemSpec
 from ..model import Block, Cell, Label
@@ -53,6 +54,12 @@ def error_line(formula: Expr | None, value: Expr) -> Cell:
     if formula is None or not readable(formula):
         return ["error ≈ ", value]
     return ["error = ", formula] if formula.is_Integer else ["error = ", formula, " ≈ ", value]
+
+
+def estimate_line(error: ReportedError) -> Cell:
+    """Return a simulated error with its standard error."""
+    value = f"{float(error.value):.4g} with a standard error of {error.standard_error:.1g}"
+    return f"error ≈ {value}, from error_estimate"
 
 
 def risk_line(problem: Summarised, digits: int = 15) -> Iterator[Block]:

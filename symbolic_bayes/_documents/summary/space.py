@@ -15,6 +15,7 @@ from .answers import (
     Summarised,
     answer_of,
     error_line,
+    estimate_line,
     has_short_formula,
     risk_line,
 )
@@ -34,8 +35,7 @@ def _in_space(solution: InSpace, problem: Summarised) -> Iterator[Block]:
     if spec.free_symbols:
         yield from named_error_of(solution)._blocks()
     elif (error := reported_error(solution)).is_estimate:
-        value = f"{float(error.value):.4g} with a standard error of {error.standard_error:.1g}"
-        yield f"error ≈ {value}, from error_estimate"
+        yield estimate_line(error)
         return
     else:
         closed = has_short_formula(spec, solution) and not has_unknowns(problem.error)

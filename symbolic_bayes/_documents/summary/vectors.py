@@ -7,7 +7,7 @@ from ..._solvers.reporting import reported_error
 from ..._solvers.vector_solution import ReducedSolution, UnreducedSolution
 from ..model import Block
 from ..named_formula import named_error_of
-from .answers import Summarised, answer_of, error_line, risk_line
+from .answers import Summarised, answer_of, error_line, estimate_line, risk_line
 from .cases import by_cases
 
 
@@ -16,7 +16,11 @@ def _with_a_statistic(solution: ReducedSolution, problem: Summarised) -> Iterato
     reduction = solution.reduction
     yield ["statistic: ", reduction.name, " = ", reduction.statistic.formula]
     if not solution.spec.free_symbols:
-        yield error_line(None, reported_error(solution).value)
+        error = reported_error(solution)
+        if error.is_estimate:
+            yield estimate_line(error)
+            return
+        yield error_line(None, error.value)
     elif reduction.spec.is_on_line:
         yield from by_cases(problem, attrgetter("error"))
         return
@@ -32,4 +36,5 @@ def _with_no_statistic(solution: UnreducedSolution, problem: Summarised) -> Iter
         yield ["boundary: ", problem.boundary_equation(*labels)]
     yield "No sufficient statistic has a known law, so the error has no formula."
     if solution.is_quick:
-        yield error_line(None, reported_error(solution).value)
+        error = reported_error(solution)
+        yield estimate_line(error) if error.is_estimate else error_line(None, error.value)
