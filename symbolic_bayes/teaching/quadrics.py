@@ -17,6 +17,14 @@ from .notation import ROUNDING, Notation, by_degree
 
 MAX_AXES = 3  # that are defined one by one
 DIGITS = 5  # of a rotation
+PAIRS = (
+    Kind.PARALLEL_LINES,
+    Kind.PARALLEL_PLANES,
+    Kind.PARALLEL_HYPERPLANES,
+    Kind.INTERSECTING_LINES,
+    Kind.INTERSECTING_PLANES,
+    Kind.INTERSECTING_HYPERPLANES,
+)
 
 
 def shape_of(side: Expr, names: Notation) -> Iterator[Block]:
@@ -56,9 +64,9 @@ def shape_of(side: Expr, names: Notation) -> Iterator[Block]:
 
 
 def _with_article(kind: Kind) -> str:
-    if kind in (Kind.EMPTY, Kind.EVERYTHING) or kind.startswith("two"):
+    if kind in (Kind.EMPTY, Kind.EVERYTHING, Kind.TWO_POINTS):
         return str(kind)
-    if kind.endswith("s"):
+    if kind in PAIRS:
         return f"a pair of {kind}"
     return f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}"
 

@@ -97,7 +97,7 @@ def telling_point(problem: Problem, error: Expr, points: Iterator[Point]) -> Poi
             guessing = 1 - max(float(prior.xreplace(point)) for prior in problem.priors)
             ball = _ball_at(error, point)
             value = ball if ball.rad() < ERROR_RADIUS else substitute(error, point)
-            share = float(value) / guessing
+            share = float(value) / guessing if guessing else 0.0  # one class may be certain
             if (miss := max(low - share, 3 * (share - high))) < least:
                 best, least = point, miss
         if least <= 0:

@@ -400,3 +400,12 @@ def test_decimal_priors_are_written_alike_for_every_class():
 def test_a_working_that_holds_in_part_of_its_case_says_so():
     lesson = str(sb.explain(P([N(0, 1), N(1, 1)], reject=s)))
     assert "Suppose that s ≥ 1/2. The working is for s > 1;" in lesson
+
+
+def test_a_certain_class_in_symbols_has_no_error():
+    assert "P_e = 0" in str(sb.teaching.explain(P([N(0, 1), N(mu, 1)], [1, 0])))
+
+
+def test_a_hyperboloid_of_two_sheets_is_one_surface():
+    problem = P([M([0, 0, 0], np.eye(3)), M([0, 0, 0], np.diag([4, 0.8, 0.8]))])
+    assert "is a hyperboloid of two sheets." in " ".join(str(sb.teaching.explain(problem)).split())
