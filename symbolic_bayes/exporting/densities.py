@@ -19,6 +19,7 @@ from ..distributions.independent import Independent
 from ..distributions.mixtures import Mixture
 from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import MultivariateNormal
+from ..distributions.vectors.observations import Observations, split
 from . import runtime
 from .logarithms import ArrayName, Index, log_size, log_sum, runtime_call
 
@@ -81,9 +82,9 @@ class LogWeights:
             for part in law.components:
                 logs.append(self._log(part, point[start : start + part.dimension]))
                 start += part.dimension
-            return only_where(
-                Add(*logs), sympy.And(*(is_whole(point[k]) for k in law.discrete_axes))
-            )
+            return Add(*logs)
+        if isinstance(law, Observations):
+            return Add(*(self._log(law.single, own) for own in split(point, law.count)))
         if isinstance(law, Elliptical):
             log = self._elliptical(law, point)
             return only_where(log, _near_support(law, point)) if law.is_singular else log

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from sympy import Symbol
 
+from .._encoding import greek_name
+
 MAX_NAME = 50  # MATLAB allows 63 characters
 
 
@@ -23,9 +25,8 @@ def _ascii(name: str) -> str:
     """Drop accents, spell Greek letters out, and join the words that are left."""
     letters = []
     for mark in unicodedata.normalize("NFKD", name).translate(str.maketrans("đĐ", "dD")):
-        if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(mark, "")):
-            mark = greek[2].lower() if greek[1] == "SMALL" else greek[2].title()
-        letters.append("" if unicodedata.combining(mark[0]) else mark)
+        if not unicodedata.combining(mark):
+            letters.append(greek_name(mark) or mark)
     return "_".join(re.findall("[A-Za-z0-9]+", "".join(letters)))[:MAX_NAME]
 
 

@@ -68,9 +68,9 @@ def _reduced(problem: Problem) -> tuple[Problem, Meanings]:
             "export needs a number of coordinates, or a sufficient statistic; give the size "
             "and the matrices values with Problem.subs"
         )
-    reduced, statistic = Problem.from_spec(reduction.spec), reduction.statistic
-    formulas = statistic.formula if isinstance(statistic.formula, Tuple) else [statistic.formula]
-    return reduced, [*zip(reduced.variables, formulas), *(eq.args for eq in statistic.definitions)]
+    reduced = Problem.from_spec(reduction.spec)
+    definitions = [equality.args for equality in reduction.statistic.definitions]
+    return reduced, [*zip(reduced.variables, reduction.formulas), *definitions]
 
 
 class DensityRule(ScoreRule):

@@ -5,7 +5,7 @@ import math
 from collections.abc import Hashable, Sequence
 
 import sympy
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from .._arrays.values import nearest_double
@@ -13,6 +13,8 @@ from .._exact.prints_as import unguarded
 from .._exact.quantities import BASE_BITS, to_double, to_expr
 from .._numerics import precision
 from .._solvers.line.solution import Case, LineSolution
+from ..distributions.distribution import Distribution
+from ..distributions.multivariate.elliptical import Elliptical
 from ..problem import Problem
 from .cancellation import StablePrinter
 from .densities import LogWeights, is_whole
@@ -39,9 +41,7 @@ def by_thresholds(problem: Problem, solution: LineSolution, code: CodePrinter) -
         weighing = Weighing(problem, code)
         inside = [expression("low <= x and x <= high", low=low, high=high) for low, high in gaps]
         body += comment("The search for boundaries did not go here.")
-        body.append(
-            when(joined(ast.Or(), inside), weighing.logs(on_line=True) + weighing.decision())
-        )
+        body.append(when(joined(ast.Or(), inside), weighing.logs() + weighing.decision()))
         tables |= weighing.weights.tables
     if thresholds:
         tables |= {"THRESHOLDS": thresholds, "WINNERS": winners}
@@ -55,7 +55,8 @@ def by_thresholds(problem: Problem, solution: LineSolution, code: CodePrinter) -
 def by_densities(problem: Problem, code: CodePrinter) -> Program:
     """Return the program of a problem in space."""
     weighing = Weighing(problem, code)
-    body = refusal(problem, code, strict=False) + weighing.logs(on_line=False)
+    body = refusal(problem, code, strict=False) + _whole_numbers_only(problem, code)
+    body += weighing.logs()
     return code.program(body + weighing.decision(), weighing.weights.tables)
 
 
@@ -64,7 +65,7 @@ def by_cases(problem: Problem, code: CodePrinter, cases: Sequence[Case]) -> Prog
     weighing = Weighing(problem, code)
     tables: dict[str, Sequence[float]] = dict(weighing.weights.tables)
     body = refusal(problem, code, strict=False) + _whole_numbers_only(problem, code)
-    body += weighing.logs(on_line=True)
+    body += weighing.logs()
     functions: list[ast.FunctionDef] = []
     if cases:
         forms = ClosedForms(problem, code, cases)
@@ -83,13 +84,20 @@ def by_cases(problem: Problem, code: CodePrinter, cases: Sequence[Case]) -> Prog
 
 
 def _whole_numbers_only(problem: Problem, code: CodePrinter) -> Block:
-    if not problem.classes[0].discrete:
+    tests = [is_whole(problem.variables[k]) for k in problem.classes[0].discrete_axes]
+    if not tests:
         return []
-    return statements("if not whole: return -1", whole=code(is_whole(problem.x)))
+    return statements("if not whole: return -1", whole=code(sympy.And(*tests)))
 
 
 def _supports(problem: Problem) -> list[Boolean]:
-    return [support_of(unguarded(law.density(problem.x))) for law in problem.classes]
+    return [_support(law, problem.variables) for law in problem.classes]
+
+
+def _support(law: Distribution, point: Sequence[Symbol]) -> Boolean:
+    if isinstance(law, Elliptical) and not law.is_singular:  # its density is slow to write out
+        return S.true
+    return support_of(unguarded(law.density(*point)))
 
 
 def _beside_ends(problem: Problem, code: CodePrinter, top: ast.expr) -> Block:
@@ -120,7 +128,7 @@ class Weighing:
         self.count = len(problem.labels)
         self.top = expression("logs[largest(logs, count, 0.0)]", count=self.count)
 
-    def logs(self, on_line: bool) -> Block:
+    def logs(self) -> Block:
         """Return the statements that fill ``logs``, and ``costs`` if there is a loss matrix."""
         count, reject = self.count, self.costs.reject
         scores_rejection = self.costs.loss is None and reject is not None
@@ -129,7 +137,7 @@ class Weighing:
             "The logarithm of prior times density for each class, up to a term that they share."
         )
         block.append(assign("logs", self.code(logs)))
-        block += (self._lone_classes() if on_line else []) + self._singular_classes()
+        block += self._lone_classes() + self._singular_classes()
         if self.costs.loss is not None:
             by_decision = [cost for row in costs_by_decision(self.problem) for cost in row]
             block.append(assign("costs", self.code(by_decision)))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import sympy
 from sympy import Expr, Symbol
 
+from .._exact.declared import declared_sign
 from ..distributions.distribution import Distribution
 from ..distributions.family import Count, Family
 from ..distributions.independent import Independent
@@ -35,11 +36,9 @@ def refusal(problem: Problem, code: CodePrinter, strict: bool) -> syntax.Block:
 
 def _declared(symbol: Symbol) -> Iterator[sympy.Rel]:
     """Yield what a symbol was declared to be, as the closed forms take that for granted."""
-    if symbol.is_nonnegative:
-        yield _positive(symbol, allows_zero=not symbol.is_positive)
-    elif symbol.is_nonpositive:
-        yield _positive(-symbol, allows_zero=not symbol.is_negative)
-    elif symbol.is_nonzero:
+    signs = list(declared_sign(symbol))
+    yield from signs
+    if symbol.is_nonzero and not signs:
         yield sympy.Ne(symbol, 0, evaluate=False)
     if symbol.is_integer:
         yield is_whole(symbol)

@@ -8,6 +8,7 @@ from sympy.logic.boolalg import Boolean
 
 from .._documents import Block, Cell, Formula, Label, Table, abridged, listed, say
 from .._documents.classes import described
+from .._exact.declared import declared_sign
 from .._exact.quantities import to_expr
 from .._solvers.cases import constraints_of
 from .._solvers.spec import ProblemSpec
@@ -83,7 +84,7 @@ def assumed(spec: ProblemSpec) -> list[Cell]:
     """Return what is taken for granted of the symbols: as declared, as needed, and as assumed."""
     symbols = sorted(spec.free_symbols, key=str)
     scalars = [symbol for symbol in symbols if isinstance(symbol, sympy.Symbol)]
-    relations = [relation for symbol in scalars for relation in _declared(symbol)]
+    relations = [relation for symbol in scalars for relation in declared_sign(symbol)]
     for expr, allows_zero in constraints_of(spec.classes, spec.priors) if symbols else ():
         if not (expr.is_positive or (allows_zero and expr.is_nonnegative)):
             relations.append(_above_zero(expr, allows_zero))
@@ -104,13 +105,6 @@ def _follows(relation: Boolean, given: list[Boolean]) -> bool:
     margin = relation.gts - relation.lts
     gaps = (margin - (other.gts - other.lts) for other in given if isinstance(other, ORDERS))
     return any(gap.is_number and gap.is_positive for gap in gaps)
-
-
-def _declared(symbol: sympy.Symbol) -> Iterator[Boolean]:
-    if symbol.is_nonnegative:
-        yield (sympy.Gt if symbol.is_positive else sympy.Ge)(symbol, 0, evaluate=False)
-    elif symbol.is_nonpositive:
-        yield (sympy.Lt if symbol.is_negative else sympy.Le)(symbol, 0, evaluate=False)
 
 
 def _above_zero(expr: Expr, allows_zero: bool) -> Boolean:

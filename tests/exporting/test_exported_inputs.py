@@ -115,3 +115,23 @@ def test_a_users_own_family():
     points = np.linspace(0.1, 30, 50)
     expected = stats.gamma(3).pdf(points) > stats.lomax(2).pdf(points)
     assert [classify(x, 2) for x in points] == expected.tolist()
+
+
+def test_observations_of_a_mixture_of_counts_must_be_whole():
+    counts = [sb.Independent([sb.Poisson(rate), sb.Poisson(rate + 1)]) for rate in (1, 2, 5, 6)]
+    problem = sb.Problem([sb.Mixture(counts[:2]), sb.Mixture(counts[2:])]).repeated(2)
+    points = [0.5, 1, 1, 1], [1, 1, 1, 1], [6, 6, 6, 6]
+    assert list(map(in_python(problem)["classify"], points)) == [-1, 0, 1]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_in_space_a_lone_class_wins_where_its_logarithm_overflows(language, tmp_path):
+    firsts = sb.Gumbel(scale=1, location=0), sb.Exponential(1)
+    problem = sb.Problem([sb.Independent([first, sb.Poisson(1)]) for first in firsts])
+    points = [[-1000, 0], [-1000, 0.5], [-1000, -1], [0.1, 0]]
+    assert run(problem, language, tmp_path, points) == [[0, -1, -1, 1]]
+
+
+def test_lambda_is_spelt_in_full():
+    problem = sb.Problem([sb.Poisson(1), sb.Poisson(sympy.Symbol("λ"))])
+    assert "classify(x, lambda_)" in sb.export(problem, "matlab")
