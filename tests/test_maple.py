@@ -110,6 +110,32 @@ def test_the_error_of_counts_is_a_sum():
     assert float(error) == pytest.approx(wanted, rel=1e-13)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "p := PDF(Poisson(l), x): q := PDF(Poisson(m), x): l := 30: m := 40: saiso([p/2, q/2]);",
+        "f := unapply(PDF(Poisson(l), t)/2, l, t): saiso([f(30, x), f(40, x)]);",
+        "f(t) := PDF(Poisson(l), t)/2: l := 30: p := f(x): l := 40: saiso([p, f(x)]);",
+    ],
+)
+def test_counts_are_still_summed_after_a_substitution(text):
+    wanted = stats.poisson([[30], [40]]).pmf(np.arange(200)).min(axis=0).sum() / 2
+    assert float(run_maple(text)[0]) == pytest.approx(wanted, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "functions",
+    [
+        "(f(30, x) + f(31, x))/2, f(40, x)",
+        "f(30, x - 1), f(40, x - 1)",
+        "PDF(Poisson(30), x - 1)/2, PDF(Poisson(40), x - 1)/2",
+    ],
+)
+def test_counts_that_cannot_be_summed_are_not_integrated(functions):
+    with pytest.raises(sb.InvalidInput, match="discrete law"):
+        run_maple(f"f(l, t) := PDF(Poisson(l), t)/2: saiso([{functions}]);")
+
+
 def test_a_product_of_densities_is_a_class_in_the_plane():
     text = "g := m -> PDF(Normal(m, 1), x)*PDF(Normal(m, 1), y)/2: saiso([g(0), g(2)]);"
     assert float(run_maple(text)[0]) == pytest.approx(stats.norm.cdf(-(2**0.5)), rel=1e-13)

@@ -64,7 +64,7 @@ class MapleParser(Parser):
         self.unread: list[Arrow] = []
         self.arguments: dict[str, object] = {}  # those of the arrow that is being read
         self.shown_digits: int | None = None  # set once the statement's value is a decimal
-        self.densities: dict[Expr, tuple[Univariate, Symbol]] = {}  # what PDF has returned
+        self.densities: dict[Expr, tuple[Univariate, Expr]] = {}  # each PDF's law and point
         self.assigned: dict[str, Stored] = {}
         self.digits = DEFAULT_DIGITS
 
@@ -152,9 +152,18 @@ class MapleParser(Parser):
         }
         if not later:
             return value
-        return (
-            value.substituted(later) if isinstance(value, Univariate) else substitute(value, later)
-        )
+        if isinstance(value, Univariate):
+            return value.substituted(later)
+        return self._substituted(value, later)
+
+    def _substituted(self, formula: Basic, values: dict[Symbol, Expr]) -> Basic:
+        """Substitute, and follow each PDF in the formula, so that a count is still known as one."""
+        for density in self.densities.keys() & sympy.preorder_traversal(formula):
+            law, point = self.densities[density]
+            point = substitute(point, values)
+            if point.free_symbols:
+                self.densities[substitute(density, values)] = law.substituted(values), point
+        return substitute(formula, values)
 
     # Calls
 
@@ -195,7 +204,7 @@ class MapleParser(Parser):
             return self.apply(function, arguments)
         if isinstance(function, sympy.Lambda) and len(arguments) == len(function.variables):
             values = dict(zip(function.variables, map(self.operand, arguments)))
-            return substitute(function.expr, values)
+            return self._substituted(function.expr, values)
         if isinstance(function, Arrow | sympy.Lambda):
             cause = f"is called with {len(arguments)} arguments; see its definition"
         else:
@@ -247,7 +256,7 @@ class MapleParser(Parser):
         point = self.operand(self.nested(self.item))
         self.expect(")")
         formula = law.pdf(point)
-        if isinstance(point, Symbol):
+        if point.free_symbols:
             self.densities[formula] = law, point
         return formula
 
@@ -271,12 +280,13 @@ class MapleParser(Parser):
             return Problem(laws, priors, variables=variables[0], normalize=normalize)
         counts = [formula for formula, (law, _) in self.densities.items() if law.discrete]
         if any(formula.has(*counts) for formula in weighted):
-            self.fail("with a discrete law, write each function as a prior times one PDF")
+            self.fail("with a discrete law, write each function as a prior times one PDF(law, x)")
         return Problem.from_weighted(weighted, normalize)
 
     def _as_multiple(self, formula: Expr) -> tuple[Expr, Univariate, Symbol] | None:
-        variables = [*map(Symbol, COORDINATES), *(x for _, x in self.densities.values())]
-        for density, (law, x) in self.densities.items():
+        candidates = [(pdf, law, x) for pdf, (law, x) in self.densities.items() if x.is_Symbol]
+        variables = [*map(Symbol, COORDINATES), *(x for _, _, x in candidates)]
+        for density, law, x in candidates:
             # SymPy would divide branch by branch, and so not cancel a Piecewise.
             masks = {part: sympy.Dummy() for part in density.atoms(sympy.Piecewise)}
             prior = formula.xreplace(masks) / density.xreplace(masks)
