@@ -15,7 +15,6 @@ from .._inputs.tables import PointArray, read_points
 from .._inputs.types import NumberLike, PointsLike, SubstitutionsLike, VariablesLike
 from .._numerics.doubles import Doubles
 from .._questions.decimals import shortened
-from ..distributions.kernel_density import KernelDensity
 from ..errors import Undecided
 from ..problem import Problem
 
@@ -174,7 +173,7 @@ class FittedProblem(Problem):
         return super().error_value(digits)
 
     def _require_digits(self) -> None:
-        if self.model is Model.KDE and not isinstance(self.classes[0], KernelDensity):
+        if self.model is Model.KDE and self.spec.dimension > 1:
             raise Undecided(
                 "the digits are slow to find for kernels in several dimensions; use error_estimate"
             )

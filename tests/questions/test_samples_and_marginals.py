@@ -68,6 +68,13 @@ def test_the_marginal_of_a_fitted_problem_is_fitted(model):
     assert sb.learning.fit(X, y, model).marginal("x2").samples.values[:, 0] == approx(X[:, 1])
 
 
+def test_kernels_have_an_error_once_they_are_on_the_line():
+    # Each class is two kernels about its centre, so the boundary is midway, at 3.
+    X = [[5, 0], [1, 2], [2, 4], [7, 6]]
+    marginal = sb.learning.fit(X, list("aabb"), "kde", bandwidth=1).marginal("x2")
+    assert_digits(marginal.error_value(20), (Phi(-1) + Phi(-3)) / 2, 18)
+
+
 @pytest.mark.parametrize("variables", ["w", [], ["x", "x"], None, 0])
 def test_bad_variables_are_refused(variables):
     with pytest.raises(sb.InvalidInput, match="variable"):
