@@ -20,6 +20,18 @@ from ..errors import InvalidInput
 
 MAX_VARIABLES = 200
 SCALE_NEAR_ZERO = 1e-3  # of its range: the length that stands for a variable whose value is about 0
+# The domain errors of ``math`` have no type of their own, and are known by how they begin.
+MATH_DOMAIN_ERRORS = (
+    "math domain error",  # the only one before Python 3.14
+    "expected a positive input",
+    "expected a nonnegative input",
+    "expected a finite input",
+    "expected a number in range from -1 up to 1",
+    "expected a number between -1 and 1",
+    "expected a noninteger or positive integer",
+    "expected argument value not less than 1",
+    "expected argument value > -1",
+)
 
 Function: TypeAlias = Callable[[Doubles], ArrayLike]
 ObjectiveLike: TypeAlias = str | Expr | Function
@@ -186,7 +198,6 @@ def _value_at(f: Function, point: Doubles) -> ArrayLike:
             f"the objective must take one vector, as lambda p: f(*p) does: {error}"
         ) from None
     except ValueError as error:
-        # Python's domain errors have no type of their own; the wording changed in 3.14.
-        if not str(error).startswith(("math domain", "expected a")):
+        if not str(error).startswith(MATH_DOMAIN_ERRORS):
             raise
         return math.nan

@@ -62,6 +62,14 @@ def test_ranges_and_forms(f, bounds, point, method):
     assert genetic.minimize(f, bounds, method).point == pytest.approx(point, rel=1e-6, abs=1e-7)
 
 
+def test_an_error_of_the_objective_passes_through():
+    def objective(point):
+        raise ValueError("expected a vector of 3")
+
+    with pytest.raises(ValueError, match="^expected a vector of 3"):
+        genetic.minimize(objective, [(0, 1)])
+
+
 def test_a_vectorized_callable():
     found = genetic.minimize(lambda p: (p[0] - 1) ** 2 + abs(p[1]), [(-5, 5)] * 2, vectorized=True)
     assert found.point == pytest.approx([1, 0], abs=1e-7)
