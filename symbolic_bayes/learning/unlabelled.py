@@ -214,6 +214,11 @@ def _order_of_labels(means: Doubles, direction: object, table: DataTable) -> lis
 def _normals(mixture: GaussianMixture, centre: Doubles, sd: Expr | None) -> Sequence[Distribution]:
     """Add the centre back exactly, so that the textbook cut is at the very mean."""
     means = as_values(centre) + as_values(mixture.means)
+    if sd is not None and len(centre) > 1:
+        variance = sd**2
+        fits_double = exact(float(variance)) == variance  # a matrix of doubles is much quicker
+        covariance = np.diag([float(variance) if fits_double else variance] * len(centre))
+        return [MultivariateNormal(mean, covariance) for mean in means]
     covariances = (mixture.covariances + mixture.covariances.swapaxes(1, 2)) / 2
     if len(centre) > 1:
         return MultivariateNormal._of_estimates(list(means), list(covariances))

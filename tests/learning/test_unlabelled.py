@@ -5,6 +5,7 @@ import contextlib
 import numpy as np
 import pandas as pd
 import pytest
+import sympy
 from scipy import special, stats
 from sklearn.datasets import load_iris, load_wine
 from sklearn.metrics import adjusted_rand_score
@@ -71,6 +72,12 @@ def test_the_species_of_iris_are_found():
 def test_a_known_sd_holds_for_every_class():
     rule = fit_unlabelled([0, 1, 10, 11, 20, 21], sd=1, classes=3, direction=-1)
     assert [(float(law.mean), law.sd) for law in rule.classes] == [(20.5, 1), (10.5, 1), (0.5, 1)]
+
+
+@pytest.mark.parametrize(("sd", "variance"), [(0.1, "1/100"), ("1/3", "1/9"), ("pi/9", "pi**2/81")])
+def test_a_known_sd_is_exact_in_the_plane(sd, variance):
+    rule = fit_unlabelled([[0, 0], [0.1, 0], [5, 5], [5, 5.1]], sd=sd)
+    assert [law.covariance for law in rule.classes] == [sympy.S(variance) * sympy.eye(2)] * 2
 
 
 def test_too_many_classes_are_refused_unless_insisted_on():
