@@ -155,7 +155,7 @@ class LinearDiscriminant(Printable):
 
         Parameters
         ----------
-        points : Table
+        points : DataTable
             Rows that have already been read.
 
         Returns

@@ -23,6 +23,10 @@ PRIOR_ROWS = 0.1  # added to each class at the pooled covariance, so that none s
 THINNEST = 1e-10  # of a column's variance: the least that keeps a Cholesky factor accurate
 LEAST_AXIS = 1e-8  # of the longest principal axis: a shorter one may be rounding alone
 MAX_FULL_DIMENSION = 100  # beyond it, a full covariance has too many parameters to search over
+ROWS_FOR_MEAN = 0.5  # a class with less has all but vanished, and its mean would be 0/0
+# A class needs d + 1 rows for its own covariance, and 2 for its own variance. With so few, a chance
+# cluster is very narrow and so very likely; a class must have this multiple of them.
+ROWS_MARGIN = 2
 
 
 class StoppingRule(NamedTuple):
@@ -229,8 +233,8 @@ class MixtureFitter:
 
     def _has_rows(self, memberships: Doubles, shape: CovarianceType) -> NDArray[np.bool_]:
         """Whether every class has enough rows for its parameters."""
-        own = {CovarianceType.ROUND: 4, CovarianceType.FULL: 2 * self.rows.shape[1] + 2}
-        needed = own.get(shape, 0.5)
+        side = 1 if shape.is_round else self.rows.shape[1]
+        needed = ROWS_FOR_MEAN if shape.is_shared else ROWS_MARGIN * (side + 1)
         return memberships.sum(axis=-1).min(axis=-1) >= needed
 
     def _m_step(

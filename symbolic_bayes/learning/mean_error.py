@@ -18,6 +18,10 @@ from ..errors import InvalidInput
 from .arguments import read_count, read_distance, read_prior
 from .plug_in_law import Training, misclassification_probability
 
+SLOPE_SPARE_BITS = 8  # claimed beyond those asked for, so that a formula may lose a few
+CURVATURE_BITS = 8  # room for the third derivative, which multiplies the square of the step
+CANCELLED_BITS = 40  # room for a slope far smaller than the function, whose difference cancels more
+
 
 class MeanError(NumericConstant):
     """A mean error with numbers for all its arguments, and no closed form."""
@@ -63,11 +67,12 @@ class Slope(Evaluated):
 
 def _central_difference(function: sympy.Lambda, point: Expr, bits: int) -> arb:
     """Its error is about the square of the step, and the step's own bits are lost to rounding."""
-    step_bits = bits // 2 + 8
+    claimed_bits = bits + SLOPE_SPARE_BITS
+    step_bits = (claimed_bits + CURVATURE_BITS) // 2
     step = (abs(point) or S.One) / 2**step_bits
-    with precision(bits + step_bits + 40):
+    with precision(bits + step_bits + CANCELLED_BITS):
         rise = enclose(function(point + step)) - enclose(function(point - step))
-        return rise / enclose(2 * step) * arb(1, arb(2) ** -(bits + 8))
+        return rise / enclose(2 * step) * arb(1, arb(2) ** -claimed_bits)
 
 
 class ExpectedError(Evaluated):

@@ -32,6 +32,9 @@ GROWTH = 1.4  # of the number of angles. The error falls geometrically, so it ta
 SAFE_GROWTH = 1.25  # and is credited with a lower one
 MAX_DISTANCE_IN_DOUBLES = 1000  # beyond it, rounding in the exponent leaves too few digits
 BELOW_RIGHT_ANGLE = 1.57  # a range of angles that passes this ends at pi/2 exactly
+# A depth is minus the log of a probability. The angles left out have a mass deeper, by the margin,
+# than the last bit of the guessed result. So a guess too shallow by the slack still costs no bit.
+DEPTH_MARGIN, DEPTH_SLACK = 8, 3
 # The series is quicker than the contour while its Poisson mixtures are short.
 SERIES_DIMENSION, SERIES_NONCENTRALITY = 1000, 400
 
@@ -91,13 +94,14 @@ def _averaged(training: Training, bits: int, in_doubles: bool) -> arb:
     tolerance, before = arb(2) ** -(bits + 2), NAN
     depth = float(training.distance) ** 2 / 8 + 2  # minus the log of the probability, roughly
     for count in progress(counts, "mean error"):
-        cosines, log_weights = _cosines(training, count, depth + LN2 * bits + 8, in_doubles)
+        depth_left_out = depth + LN2 * bits + DEPTH_MARGIN
+        cosines, log_weights = _cosines(training, count, depth_left_out, in_doubles)
         probability = _probability(training, cosines, log_weights, convert)
         if not (probability > 0 and has_bits(probability, bits)):
             return NAN if in_doubles else probability
         error = abs(probability.mid() / before.mid() - 1).upper() ** SAFE_GROWTH
         true_depth = -float(probability.log())
-        if true_depth < depth + 3 and error < tolerance:
+        if true_depth < depth + DEPTH_SLACK and error < tolerance:
             return probability * arb(1, tolerance)
         before, depth = probability, max(depth, true_depth)
     if in_doubles:

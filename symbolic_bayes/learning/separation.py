@@ -27,6 +27,8 @@ FROM_CUMULANTS = FINISH._replace(steps=100)  # more are needed only where there 
 LEAST_START = 1e-3  # of the variance, between and within the classes: EM cannot leave 0
 TINY = 1e-30  # as a share of the whole variance: keeps a divisor from being 0
 GAP_BITS = 20  # of the gap between two classes: far more than any sample can tell
+MOST_IN_GAP = 0.1  # of the smaller class's rows: with more between the classes, it may be a tail
+ROWS_ADDED_TO_GAP = 0.25  # so that even an empty gap does not make a class of one or two outliers
 
 
 class NoSeparation(InvalidInput):
@@ -147,7 +149,7 @@ def _is_credible(values: Doubles, split: GaussianMixture) -> bool:
     low, high = split.means.ravel()
     in_middle_third = np.sum(abs(values - (low + high) / 2) < (high - low) / 6)
     smaller_class = len(values) * split.weights.min()
-    return bool(in_middle_third + 0.25 < smaller_class / 10)
+    return bool(in_middle_third + ROWS_ADDED_TO_GAP < MOST_IN_GAP * smaller_class)
 
 
 def _test_equal_classes(
