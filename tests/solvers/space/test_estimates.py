@@ -10,6 +10,7 @@ import symbolic_bayes as sb
 from symbolic_bayes import MultivariateNormal, MultivariateT, Problem
 from symbolic_bayes._solvers.space import sobol
 from symbolic_bayes._solvers.space.estimation import simulation
+from tests.distributions.test_new_elliptical import SpatialCauchy
 
 MEANS = [Matrix([0, 0, 0]), Matrix([1, 1, 1])]
 SHAPES = [eye(3), diag(2, 3, Rational(1, 2))]
@@ -167,3 +168,11 @@ def test_a_refusal_names_a_tolerance_that_can_be_had():
         average(1e-7)
     suggested = float(str(refusal.value).split()[-1])
     assert average(suggested)[1] <= suggested
+
+
+def test_a_rare_error_of_a_new_elliptical_family():
+    ours, theirs = (
+        sb.Problem([family([0, 0, 0], np.eye(3), *dof), family([500, 0, 0], 4 * np.eye(3), *dof)])
+        for family, dof in ((SpatialCauchy, ()), (sb.MultivariateT, (1,)))
+    )
+    assert ours.error_estimate().value == pytest.approx(float(theirs.error_value(5)), rel=0.05)

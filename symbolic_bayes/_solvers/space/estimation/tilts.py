@@ -19,6 +19,7 @@ from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Doubles
 from ....distributions.distribution import Distribution
 from ....distributions.multivariate.elliptical import Elliptical
+from ....distributions.multivariate.normal import MultivariateNormal
 from ....distributions.multivariate.student import MultivariateT
 from ....distributions.sampling.samplers import Draw, Sampler
 from ..patterns.blocks import independent_coordinates
@@ -136,7 +137,8 @@ def _tilts(parts: Parts) -> dict[tuple[int, int], Mean] | None:
     """Return the means of each pair (a, b), in the coordinates of a."""
     charts = parts.charts
     first = parts.laws[0]
-    if isinstance(first, Elliptical) and all(map(first.shares_generator, parts.laws)):
+    families = (MultivariateNormal, MultivariateT)  # a mean of two of these is one again
+    if isinstance(first, families) and all(map(first.shares_generator, parts.laws)):
         if parts.pair_count * (charts[0][0].dimension + 32) ** 3 > MAX_PAIR_WORK:
             return None
         kind = Students if isinstance(first, MultivariateT) else NormalClasses
