@@ -106,3 +106,21 @@ def test_many_symbols_give_a_sum_of_minima():
 def test_a_decision_that_no_count_reaches_has_probability_zero(priors):
     classes = [Independent([Bernoulli(0.2 + k), Poisson(1 + k)]) for k in (0, 0.1)]
     assert Problem(classes, priors).confusion == Matrix([[0, 1], [0, 1]])
+
+
+def mixtures_of_products():
+    rows = [(0.1, 0.2), (0.7, 0.6)], [(0.3, 0.9), (0.8, 0.4)]
+    parts = ([Independent(list(map(Bernoulli, chances))) for chances in row] for row in rows)
+    return Problem([sb.Mixture(own, [0.25, 0.75]) for own in parts])
+
+
+def test_two_observations_of_mixtures_of_products():
+    problem = mixtures_of_products()
+    points = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    masses = [[law.pdf(point) for law in problem.classes] for point in points]
+    least = sum(min(a * c, b * d) for a, b in masses for c, d in masses)
+    assert problem.repeated(2).error == least / 2
+
+
+def test_many_observations_of_mixtures_of_products_are_left_to_simulation():
+    assert mixtures_of_products().repeated(40).status == "estimated"

@@ -1,5 +1,6 @@
 """Classes whose coordinates are all discrete: sum over the points, and bound what lies beyond."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -9,7 +10,7 @@ import numpy as np
 from sympy import Expr
 
 from ...._exact import matrices
-from ...._exact.quantities import ZERO, Value, to_ball, to_expr
+from ...._exact.quantities import ONE, ZERO, Value, to_ball, to_expr
 from ...._numerics import arb, fmpq
 from ...._numerics.arithmetic import DOUBLES
 from ...._numerics.caching import cached_property
@@ -18,6 +19,7 @@ from ....distributions.distribution import Distribution
 from ....distributions.independent import Independent
 from ....distributions.mixtures import weighted_leaves
 from ....distributions.univariate import Univariate
+from ....distributions.vectors.observations import Observations
 from ....errors import Undecided
 from ..discrete.lattice import (
     FIRST_DEPTH,
@@ -46,7 +48,7 @@ class _Product(NamedTuple):
 
 
 class DiscreteSum(Method):
-    """The classes are products of discrete classes, or mixtures of products."""
+    """The classes are products of discrete classes, mixtures of products, or repeats of those."""
 
     name = "sum over the points"
     atom = "LatticeSum"
@@ -64,7 +66,9 @@ class DiscreteSum(Method):
         if not classes[0].discrete:
             return None
         method = cls(classes, rule)
-        return None if method._symbols or method._box(FIRST_DEPTH) is None else method
+        if method._symbols or not all(method._products):
+            return None
+        return None if method._box(FIRST_DEPTH) is None else method
 
     def _box(self, depth: int) -> Box | None:
         """Return the points that leave out tails under 2**-depth; None if they are too many."""
@@ -144,9 +148,25 @@ class DiscreteSum(Method):
 
 
 def _products(law: Distribution) -> list[_Product]:
-    """Return a class as a sum of weighted products."""
+    """Return a class as a sum of weighted products; none if it is not one, or is too long."""
     products = []
     for weight, leaf in weighted_leaves(law):
-        assert isinstance(leaf, Independent)  # no other class has several discrete coordinates
-        products.append(_Product(weight, leaf.components))
+        if isinstance(leaf, Independent):
+            products.append(_Product(weight, leaf.components))
+        elif isinstance(leaf, Observations) and (terms := _multiplied_out(leaf)):
+            products += [_Product(weight * own, factors) for own, factors in terms]
+        else:
+            return []
+    return products
+
+
+def _multiplied_out(law: Observations) -> list[_Product]:
+    """Return a product for each choice of a component for every observation; none if too many."""
+    single = _products(law.single)
+    if len(single) ** law.count * 2**law.dimension > MAX_TERMS:  # even with two values on each axis
+        return []
+    products = []
+    for chosen in itertools.product(single, repeat=law.count):
+        weight = math.prod((part.weight for part in chosen), start=ONE)
+        products.append(_Product(weight, [factor for part in chosen for factor in part.factors]))
     return products
