@@ -144,3 +144,10 @@ def test_the_bounds_part_every_switch_that_a_fine_scan_shows(seed):
         switches = scan[1:][row[1:] != row[:-1]]
         cells = np.searchsorted(places[lines == line], [switches - 0.002, switches])
         assert (cells[0, :-1] < cells[1, 1:]).all()  # some point lies between each two switches
+
+
+@pytest.mark.parametrize("dimension", [5, 61])
+def test_boundaries_that_are_searched_for_in_a_projection_are_not_proved(dimension):
+    unit = np.eye(dimension)
+    classes = [mixture([(unit[0], unit), (unit[1], unit)]), mixture([(0 * unit[0], unit)])]
+    assert not sb.Problem(classes).solution.proved
