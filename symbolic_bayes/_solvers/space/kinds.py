@@ -96,7 +96,8 @@ def _through_centre(positive: int, negative: int, absent: int) -> Kind:
     if not (positive and negative):
         return {0: Kind.POINT, 1: Kind.LINE, 2: Kind.PLANE}.get(absent, Kind.FLAT)
     if rank == 2:
-        return Kind(f"intersecting {_hyperplane(rank + absent)}s")
+        by_dimension = {2: Kind.INTERSECTING_LINES, 3: Kind.INTERSECTING_PLANES}
+        return by_dimension.get(rank + absent, Kind.INTERSECTING_HYPERPLANES)
     return Kind.CONICAL_CYLINDER if absent else Kind.CONE
 
 
@@ -106,7 +107,8 @@ def _around_centre(positive: int, negative: int, absent: int) -> Kind:
     if not positive:
         return Kind.EMPTY
     if rank == 1:
-        return Kind(f"parallel {_hyperplane(rank + absent)}s") if absent else Kind.TWO_POINTS
+        by_dimension = {1: Kind.TWO_POINTS, 2: Kind.PARALLEL_LINES, 3: Kind.PARALLEL_PLANES}
+        return by_dimension.get(rank + absent, Kind.PARALLEL_HYPERPLANES)
     if absent:
         return Kind.HYPERBOLIC_CYLINDER if negative else Kind.ELLIPTIC_CYLINDER
     if rank == 2:

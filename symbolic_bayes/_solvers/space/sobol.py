@@ -69,7 +69,7 @@ def average(
     seen, over their number. ``cost`` is about the operations that one point takes.
     """
     is_wide = dimension > MAX_SOBOL_DIMENSION
-    sources = [_source(dimension, stream) for stream in rng.spawn(SCRAMBLINGS)]
+    sources = [uniform_source(dimension, stream) for stream in rng.spawn(SCRAMBLINGS)]
     block, sums, count = points_at_once(cost), np.zeros(SCRAMBLINGS), 0
     fresh = FIRST_WIDE_POINTS if is_wide else FIRST_POINTS
     max_work = min(max_work, MAX_WIDE_WORK) if is_wide else max_work
@@ -109,7 +109,7 @@ def average(
             )
 
 
-def _source(dimension: int, rng: np.random.Generator) -> Callable[[int], Doubles]:
+def uniform_source(dimension: int, rng: np.random.Generator) -> Callable[[int], Doubles]:
     """Return a function that gives so many further rows of uniform numbers."""
     if dimension > MAX_SOBOL_DIMENSION:
         return lambda count: open_uniforms((count, dimension), rng)

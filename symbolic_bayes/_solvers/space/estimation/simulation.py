@@ -19,7 +19,7 @@ from ....distributions.multivariate.normal import all_regular
 from ....errors import Undecided
 from ..groups import Group
 from ..rule import Rule, argmax_with_ties
-from ..sobol import HALF_CELL, Goal, points_at_once
+from ..sobol import Goal, points_at_once, uniform_source
 from .control_variates import ControlVariates
 from .fitting import fitted
 from .parts import Parts, charts_of, finite_log_densities
@@ -117,16 +117,14 @@ def _errs_only_in_overlaps(rule: Rule) -> bool:
 
 def estimate_confusion(group: Group, rng: np.random.Generator) -> Doubles:
     """Estimate P(decide j | class i) by classifying points of each class."""
-    from scipy.stats import qmc
-
     rule, factors = group.rule, group.rule.factors(DOUBLES)
     counts = np.zeros(rule.costs.shape)
     block = min(points_at_once(cost_of_point(group.classes)), CONFUSION_POINTS)
     for i, classes in enumerate(progress(charts_of(group.classes), "confusion")):
-        engine = qmc.Sobol(classes[i].dimension, rng=rng)
+        source = uniform_source(classes[i].dimension, rng)
         for _ in range(CONFUSION_POINTS // block):
             with np.errstate(all="ignore"):
-                points, weights = classes[i].sampler.draw(engine.random(block).T + HALF_CELL)
+                points, weights = classes[i].sampler.draw(source(block).T)
                 choices = argmax_with_ties(
                     rule.scores(finite_log_densities(classes, points), factors)
                 )

@@ -9,7 +9,7 @@ from ...._numerics.doubles import Doubles, Indices
 from ....distributions.univariate import Univariate
 from ....errors import TooFewDigits
 from ..discrete.lattice import SHORT_SIDE, masses
-from .nodes import NEGLIGIBLE, NodeMasses, masses_of
+from .nodes import NEGLIGIBLE, NodeMasses, fitted_line, masses_of
 
 # Counts are listed until their log probabilities fall so far, if that takes at most so many.
 DEPTHS = ((800.0, 1 << 13), (2 * NEGLIGIBLE, 1 << 19))
@@ -50,10 +50,7 @@ def evenly_spaced(atoms: NodeMasses) -> NodeMasses:
     """Take the rounding out of levels that lie on a line, so that their sums meet again."""
     if len(atoms.levels) < 3:
         return atoms
-    shares = atoms.shares(0.5)
-    steps = np.arange(len(shares)) - shares @ np.arange(len(shares))
-    slope = shares @ (steps * atoms.levels) / (shares @ np.square(steps))
-    levels = shares @ atoms.levels + slope * steps
+    levels, _ = fitted_line(atoms.levels, atoms.shares(0.5))
     if not np.allclose(levels, atoms.levels, rtol=ON_A_LINE, atol=ON_A_LINE):
         return atoms
     return NodeMasses(atoms.null, atoms.null + levels, levels)

@@ -13,7 +13,7 @@ from .atoms import LEAST_SHARE, Atoms
 from .coordinate import Coordinate
 from .majorants import Majorants, expected_error
 from .pruning import SparseTransform, furthest, pruned_transform
-from .recurrences import Scan
+from .recurrences import ModulusScan
 from .saddle import SPARE_STEP, SaddleLine
 from .windowed import WindowedSum, Windows
 
@@ -33,7 +33,7 @@ class TiltedSum:
     def __init__(self, coordinates: Sequence[Coordinate], c: float) -> None:
         self.coordinates, self.c = coordinates, c
         self.windows: Windows = {}
-        self.scan = Scan(coordinates, c)
+        self.scan = ModulusScan(coordinates, c)
         self._halves: Atoms | None = None
         self._halves_work = 0.0
         self._spectrum: SparseTransform | None = None
@@ -91,7 +91,7 @@ class TiltedSum:
         """Free the long arrays. They are found again if a level needs them."""
         self.windows.clear()
         self._majorants.clear()
-        self._spectrum, self.scan = None, Scan(self.coordinates, self.c)
+        self._spectrum, self.scan = None, ModulusScan(self.coordinates, self.c)
         if self._halves is not None:
             self._halves, self._halves_work = None, 0.0
 

@@ -71,6 +71,13 @@ def joined(parts: Sequence[NodeMasses]) -> NodeMasses:
     return NodeMasses(*(np.concatenate([part.ravel() for part in field]) for field in zip(*parts)))
 
 
+def fitted_line(levels: Doubles, shares: Doubles) -> tuple[Doubles, float]:
+    """Return the evenly spaced levels nearest to some by weighted least squares, and their gap."""
+    steps = np.arange(len(levels)) - shares @ np.arange(len(levels))
+    gap = shares @ (steps * levels) / (shares @ np.square(steps))
+    return shares @ levels + gap * steps, float(gap)
+
+
 class Stretch(NamedTuple):
     """The two densities as functions of x - end, and how far to go on one side, in u."""
 

@@ -14,6 +14,7 @@ from ...._numerics import EPSILON, arb
 from ...._numerics.doubles import Complexes, Doubles, Indices
 from ...._numerics.fourier import FEW_PLACES, LatticeSums, fourier_sums, phases
 from .coordinate import MANY, Coordinate
+from .nodes import fitted_line
 from .powers import CAREFUL_FREQUENCIES, JOINED_ATOMS, Factor, factors_of, powers_of
 
 FLOOR = 0.1  # over the deviation times the reach; what is dropped adds a tenth to the error bound
@@ -128,16 +129,14 @@ def _by_dropping(factor: Factor) -> tuple[bool, float]:
 
 def _lattice_of(factor: Factor) -> LatticeSums | None:
     """Return a table of the transform, for many levels with even gaps, as a Poisson count has."""
-    levels, count = factor.levels, len(factor.levels)
-    if not JOINED_ATOMS < count <= FEW_PLACES:
+    levels = factor.levels
+    if not JOINED_ATOMS < len(levels) <= FEW_PLACES:
         return None
-    steps = np.arange(count) - factor.shares @ np.arange(count)
-    gap = factor.shares @ (steps * levels) / (factor.shares @ np.square(steps))
-    fitted = factor.shares @ levels + gap * steps
+    fitted, gap = fitted_line(levels, factor.shares)
     rounding = ON_A_LATTICE * (1 + factor.shares @ np.abs(levels))
     if factor.shares @ np.abs(levels - fitted) > rounding:
         return None
-    return LatticeSums(float(fitted[0]), float(gap), factor.shares)
+    return LatticeSums(float(fitted[0]), gap, factor.shares)
 
 
 def _past_ceilings(

@@ -24,7 +24,7 @@ UNSMOOTHED = 1 / 2  # continuous coordinates that leave so much of |M| do not sm
 SCAN_REACH, MAX_SCAN = 64, 1 << 19  # in windows, and in frequencies
 
 
-class Scan:
+class ModulusScan:
     """A bound on |M|/M(c) up the line through c, at multiples of one over the deviation."""
 
     def __init__(self, coordinates: Sequence[Coordinate], c: float) -> None:
@@ -66,7 +66,7 @@ class Recurrences:
     def __init__(
         self,
         line: SaddleLine,
-        scan: Scan,
+        scan: ModulusScan,
         are_atoms_listed: bool,
         reach: float,
         start: float,

@@ -13,7 +13,7 @@ from ...._numerics.fourier import RATIO, fourier_sums, windowed_sum
 from .atoms import Atoms
 from .coordinate import shared_mass
 from .powers import powers_of
-from .recurrences import Recurrences, Scan
+from .recurrences import ModulusScan, Recurrences
 from .saddle import SPARE_STEP, SaddleLine
 
 FIRST_REACH, GROWTH = 110, 2.5  # of the window: in widths of the integrand, and at each try
@@ -33,7 +33,12 @@ class Window:
     """
 
     def __init__(
-        self, line: SaddleLine, scan: Scan, atoms: Atoms | None, reach: float, is_careful: bool
+        self,
+        line: SaddleLine,
+        scan: ModulusScan,
+        atoms: Atoms | None,
+        reach: float,
+        is_careful: bool,
     ) -> None:
         step = SPARE_STEP * line.step
         self.atoms, self.step, self.is_careful = atoms, step, is_careful
@@ -82,7 +87,9 @@ Windows = dict[tuple[tuple[int, ...], float], Window]  # by the poles and the re
 class WindowedSum:
     """The integral on a line. Its other levels share the ``windows`` and the ``scan``."""
 
-    def __init__(self, line: SaddleLine, atoms: Atoms | None, windows: Windows, scan: Scan) -> None:
+    def __init__(
+        self, line: SaddleLine, atoms: Atoms | None, windows: Windows, scan: ModulusScan
+    ) -> None:
         self.line, self.atoms, self.windows, self.scan = line, atoms, windows, scan
         self._best = line.chernoff_bounds
         self._reach, self.is_at_rounding = 0.0, False

@@ -287,9 +287,7 @@ class _PairMinimum:
 
     def __init__(self, method: SeveralNormals, pair: Subset, bound: arb) -> None:
         self.method, self.ball, self.bits, self.work = method, bound * arb(0.5, 0.5), 0, 0
-        mistakes = ~np.eye(2, dtype=bool)
-        gains = method.rule.gains[list(pair)]
-        rule = Rule(gains, matrices.zero_unless(mistakes, ONE), (0, 1))
+        rule = Rule.plain(method.rule.gains[list(pair)])
         self.enclose = partial(
             NormalPair([method.classes[i] for i in pair], rule).enclose, rule.risks
         )

@@ -22,7 +22,7 @@ NO_DENSITY = -1
 _GRID = np.concatenate([np.arange(0, 3, 0.1), np.arange(3, 6, 0.3), np.arange(6, 47, 2)])
 MAX_STRIDE = 3  # the grids of many ridges overlap, so only one point in so many need be kept
 LIGHT_TAIL = 200  # scales; a tail that reaches further is given a far wider margin
-SECOND_FLOOR = 4  # above the first, in the log density; see ``Pieces``
+SECOND_FLOOR = 4  # above the first, in the log density; see ``CutLines``
 
 # Distances, in multiples of ``resolution``.
 CLEAR_OF_A_CUT = 2.0**21  # where a density is looked at beside a cut, whose own place is inexact
@@ -42,7 +42,7 @@ LEAST_REACH = 8  # scales
 _HASH_OF_SIDES, _HASH_OF_ORDER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD1342543DE82EF95)
 
 
-class Pieces(NamedTuple):
+class CutLines(NamedTuple):
     """A row for each line: its ascending cuts, and the decision below, between and above them.
 
     Lines with the same order of decisions and curves have the same ``signatures``. There are two:
@@ -142,7 +142,7 @@ class LinePartition:
 
     def pieces(
         self, x: np.ndarray, fine_x: np.ndarray | None = None, arithmetic: Arithmetic = DOUBLES
-    ) -> Pieces:
+    ) -> CutLines:
         """Cut the lines at ``x``. Given ``fine_x`` within rounding of it, refine the cuts there."""
         breakpoints = self._breakpoints(x)
         on_graphs = self._on_graphs(x, DOUBLES, breakpoints[:, :1])
@@ -162,7 +162,7 @@ class LinePartition:
                     places = polished(scores, switches, self.scales.y_unit, arithmetic)
                 columns.append(switches.by_line(places, marks[:, 0]))
             cuts = np.hstack(columns)
-        return Pieces(cuts[order], *self._classified(x, rough[order]))
+        return CutLines(cuts[order], *self._classified(x, rough[order]))
 
     def folds(self, x: np.ndarray) -> list[tuple[Competitors, Switches]]:
         """Return where the lines at x nearly touch a boundary: the middles of very short pieces."""

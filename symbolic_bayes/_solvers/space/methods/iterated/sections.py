@@ -13,7 +13,7 @@ from ....._numerics.arithmetic import DOUBLE_DOUBLES, DOUBLES, to_doubles
 from ....._numerics.array_gauss import GaussRule, Terms
 from ....._numerics.array_quadrature import Quadrature, Sums
 from .correction import SampledCorrection
-from .partition import NO_DENSITY, LinePartition, Pieces
+from .partition import NO_DENSITY, CutLines, LinePartition
 from .switches import GridTooCoarse, resolution
 
 NODES_PER_BIT = 0.45  # beyond the ten that the estimate of the error needs
@@ -58,14 +58,14 @@ class Sections(ABC):
         self.misplaced = self.arithmetic.rough(self.arithmetic.zeros(len(weights))).copy()
 
     @abstractmethod
-    def integrate(self, lines: Lines, pieces: Pieces) -> tuple[Segments, Sums]:
+    def integrate(self, lines: Lines, pieces: CutLines) -> tuple[Segments, Sums]:
         """Return segments, and for each its part of the weighted sum and then each class's mass."""
 
     def rounding(self) -> np.ndarray:
         """Return the errors that ``integrate`` leaves out: of the total, and by class."""
         return np.zeros(1 + len(self.weights))
 
-    def _ends(self, pieces: Pieces) -> tuple[np.ndarray, np.ndarray]:
+    def _ends(self, pieces: CutLines) -> tuple[np.ndarray, np.ndarray]:
         far = self.arithmetic.array(np.full((len(pieces.cuts), 1), np.inf))
         return np.hstack([-far, pieces.cuts]), np.hstack([pieces.cuts, far])
 
@@ -88,7 +88,7 @@ class NumericalSections(Sections):
         noise = DENSITY_NOISE if self._correction or self.arithmetic == DOUBLES else 0.0
         self._quadrature = replace(outer, unit=scales.y_scales.max(), noise=noise)
 
-    def integrate(self, lines: Lines, pieces: Pieces) -> tuple[Segments, Sums]:
+    def integrate(self, lines: Lines, pieces: CutLines) -> tuple[Segments, Sums]:
         lows, highs = self._ends(pieces)
         used = (highs > lows) & (pieces.decisions != NO_DENSITY)
         segments = Segments(np.nonzero(used)[0], pieces.decisions[used], lows[used], highs[used])
@@ -158,7 +158,7 @@ class NormalSections(Sections):
         self._laws, self._classes = np.nonzero(shares != 0)
         self._shares = self.arithmetic.array(matrices.to_balls(shares[shares != 0]))[:, None]
 
-    def integrate(self, lines: Lines, pieces: Pieces) -> tuple[Segments, Sums]:
+    def integrate(self, lines: Lines, pieces: CutLines) -> tuple[Segments, Sums]:
         decisions, (lows, highs) = pieces.decisions, self._ends(pieces)
         starts, stops = np.ones((2, *decisions.shape), bool)  # of the runs with one decision
         starts[:, 1:] = stops[:, :-1] = decisions[:, 1:] != decisions[:, :-1]

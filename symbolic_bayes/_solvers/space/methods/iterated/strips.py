@@ -12,7 +12,7 @@ import numpy as np
 from ....._numerics.arithmetic import DOUBLES, Arithmetic
 from .....errors import Undecided
 from ...rule import argmax_with_ties
-from .partition import NEARER_ZERO, Competitors, LinePartition, Pieces
+from .partition import NEARER_ZERO, Competitors, CutLines, LinePartition
 from .stationary import stationary_points
 from .switches import Switches, find_switches, polished, resolution
 from .ties import HIDDEN_WINNER, hidden_masses
@@ -106,7 +106,7 @@ class Strips:
             raise Undecided(f"{HIDDEN_WINNER}, or use error_estimate")
         raise Undecided("the regions have too many pieces to be integrated; use error_estimate")
 
-    def _record(self, x: np.ndarray, pieces: Pieces) -> None:
+    def _record(self, x: np.ndarray, pieces: CutLines) -> None:
         self._lines, order = np.unique(np.append(self._lines, x), return_index=True)
         self._signatures = np.vstack([self._signatures, pieces.signatures])[order]
         self._shortest = np.append(self._shortest, pieces.shortest)[order]
@@ -169,7 +169,7 @@ class Strips:
         better = errors.argmin(axis=0), np.arange(len(brackets))
         return inside[better][:, None], errors[better][:, None]
 
-    def learn(self, x: np.ndarray, pieces: Pieces) -> None:
+    def learn(self, x: np.ndarray, pieces: CutLines) -> None:
         """Add the edges that some more lines show to have been missed."""
         self._record(x, pieces)
         self._add(self._locate()[0])

@@ -63,8 +63,8 @@ def hidden_masses(partition: LinePartition, magnified: bool, in_doubles: bool) -
     pieces = _pieces(partition, x, y)
     rivals, *cells = np.nonzero(is_rival)
     cell_pieces = pieces[:-1, :-1]
-    contests = np.stack([best[tuple(cells)], rivals, cell_pieces[tuple(cells)]], axis=1)
-    for own, rival, piece in set(map(tuple, contests.tolist())):
+    pairs_by_piece = np.stack([best[tuple(cells)], rivals, cell_pieces[tuple(cells)]], axis=1)
+    for own, rival, piece in set(map(tuple, pairs_by_piece.tolist())):
         are_apart = np.abs(scores[own] - scores[rival]) > CLEARLY_APART * rounding
         uncertain = is_rival if are_apart[pieces == piece].any() else is_edge
         at = uncertain[rival] & (best == own) & (cell_pieces == piece)
