@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from .._exact.quantities import ONE, ZERO, exp, sign
+from .._exact.quantities import ONE, exp, sign
 from .bases import EXP_X, in_base
-from .polynomials import polynomial_rule, whole_multiples
+from .polynomials import by_degree, polynomial_rule, whole_multiples
 from .substitution import Substituted, from_power
 from .terms import Term, is_plain, size_ratio
 
@@ -31,8 +31,6 @@ def exponential_rule(terms: Sequence[Term]) -> Substituted | None:
     if (found := whole_multiples(rates)) is None:
         return None
     rate, degrees = found
-    sums = {0: terms[0].weight}
-    for degree, coefficient in zip(degrees, coefficients):
-        sums[degree] = sums[degree] + coefficient if degree in sums else coefficient
-    inner = polynomial_rule([sums.get(degree, ZERO) for degree in range(min(sums), max(sums) + 1)])
+    polynomial, _ = by_degree([(0, terms[0].weight), *zip(degrees, coefficients)])
+    inner = polynomial_rule(polynomial)
     return from_power(base, rate, inner) if inner else None

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cmp_to_key, lru_cache, reduce
 from typing import NamedTuple, TypeVar, cast
 
@@ -34,7 +34,7 @@ from .._exact.tidying import degree_bound, quadratic_root, quotient
 from .._numerics import acb, arb, fmpq_poly, precision, to_fraction
 from .._numerics.series import square_root
 from .tables import Signs, alternating, restrict
-from .terms import X, divided
+from .terms import X, divided, like_terms_added
 
 MAX_DEGREE = 24
 POWERS = {X**k: k for k in range(MAX_DEGREE + 1)}
@@ -255,6 +255,13 @@ def multiply(first: Sequence[Value], second: Sequence[Value]) -> list[Value]:
         for j, b in enumerate(second):
             product[i + j] += a * b
     return product
+
+
+def by_degree(terms: Iterable[tuple[int, Value]]) -> tuple[list[Value], int]:
+    """Return the coefficients of a sum of (degree, coefficient) terms, and its lowest degree."""
+    sums = like_terms_added(terms)
+    lowest = min(sums)
+    return [sums.get(degree, ZERO) for degree in range(lowest, max(sums) + 1)], lowest
 
 
 def shifted(coefficients: Sequence[Value], shift: Value) -> list[Value]:

@@ -21,7 +21,14 @@ from .._exact.quantities import (
     tidied,
 )
 from .bases import EXP_X
-from .polynomials import MAX_DEGREE, coefficients_of, multiply, polynomial_rule, whole_multiples
+from .polynomials import (
+    MAX_DEGREE,
+    by_degree,
+    coefficients_of,
+    multiply,
+    polynomial_rule,
+    whole_multiples,
+)
 from .substitution import from_power
 from .tables import Signs
 from .terms import Exponent, Term, X, divided, is_plain, size_ratio
@@ -109,11 +116,10 @@ def _laurent(base: Expr, rate: Value | None) -> tuple[Sequence[Value], int] | No
         return None if coefficients is None else (coefficients, 0)
     if base == EXP_X:
         return [ONE], 1
-    terms = {
-        int(as_fraction(settle(tidied(divided(k, rate))))): coefficient
+    return by_degree(
+        (int(as_fraction(settle(tidied(divided(k, rate))))), coefficient)
         for k, coefficient in _exponentials(base) or ()
-    }
-    return [terms.get(k, ZERO) for k in range(min(terms), max(terms) + 1)], min(terms)
+    )
 
 
 def _cleared(products: Sequence[PowerProduct], rate: Value | None) -> Cleared | None:

@@ -93,7 +93,7 @@ def solve_ratio(terms: Sequence[Term], ratio: Exponent, where: SearchRange) -> E
             if (cut := _start_of_negligible_tail(terms, where)) is None:
                 raise
             near = solve_ratio(terms, ratio, where._replace(high=cut))
-            return near._replace(unsearched=[(cut, high)])
+            return near._replace(unsearched=[*near.unsearched, (cut, high)])
     if rule is None:
         rule = unimodal_rule(terms, ratio, low, high)
     if rule is None and any(f.has(sympy.sin, sympy.cos) for f in ratio.basis_functions):

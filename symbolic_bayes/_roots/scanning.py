@@ -16,6 +16,7 @@ from sympy import Expr
 
 from .._exact.computed import NumericConstant, fingerprint
 from .._exact.constants import Certified
+from .._exact.printing import in_brief
 from .._exact.quantities import HALF, Value, as_fraction, from_expr, to_double, to_expr
 from .._inputs.values import to_value
 from .._numerics import arb, ball_function, converge, precision
@@ -30,6 +31,7 @@ RETRY_BITS = 128  # for a point at which those leave the sign open
 STEPS = 8  # between two breakpoints
 TAIL_STEPS = 45  # each 1.3 times the last, which reaches 100,000 times the span of the breakpoints
 END_STEPS = 24  # each a quarter of the last, which comes within 1e-14 spans of a finite end
+DIP_TOLERANCE = 1e-9  # of its width; a dip is flat at the bottom, so doubles place it no better
 
 
 class PointwiseDensity(Certified, sympy.Function):
@@ -65,7 +67,7 @@ def scan_rule(terms: Sequence[Term], where: SearchRange) -> Scanned:
     if not where.discrete:
         gaps |= _dips(gap, gaps)
     if not gaps:
-        raise Undecided(f"{str(shown(terms))[:200]} cannot be told from 0; merge equal classes")
+        raise Undecided(f"{in_brief(shown(terms))} cannot be told from 0; merge equal classes")
     known = sorted(gaps)
     brackets = [(a, b, gaps[b] > 0) for a, b in pairwise(known) if (gaps[a] > 0) != (gaps[b] > 0)]
     refine = partial(_whole_root, gap) if where.discrete else partial(_root, shown(terms))
@@ -108,7 +110,7 @@ def _dips(gap: Callable[[float], float], gaps: dict[float, float]) -> dict[float
         side = math.copysign(1, gaps[here])
         left, middle, right = (side * gaps[x] for x in (before, here, after))
         if middle < min(left, right) and middle < left + right - 2 * middle:
-            options = {"xatol": 1e-9 * (after - before)}
+            options = {"xatol": DIP_TOLERANCE * (after - before)}
             lowest = minimize_scalar(
                 lambda x, side=side: side * gap(x), bounds=(before, after), options=options
             )

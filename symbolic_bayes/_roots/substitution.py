@@ -21,7 +21,7 @@ from .._exact.quantities import (
 )
 from .bases import EXP_X, back_to_x, in_base, in_logarithm, in_parabola
 from .lambert import lambert_rule
-from .polynomials import polynomial_rule, quadratic_rule, whole_multiples
+from .polynomials import by_degree, polynomial_rule, quadratic_rule, whole_multiples
 from .tables import Signs, mapped, restrict
 from .terms import Exponent, X, divided
 
@@ -67,10 +67,8 @@ def substitution_rule(ratio: Exponent) -> Substituted | None:
     if (found := whole_multiples([p for p, _ in powers])) is None:
         return None
     unit, degrees = found
-    terms = dict(zip(degrees, (coefficient for _, coefficient in powers))) | {0: constant}
-    inner = polynomial_rule(
-        [terms.get(degree, ZERO) for degree in range(min(terms), max(terms) + 1)]
-    )
+    coefficients, _ = by_degree([(0, constant), *zip(degrees, [c for _, c in powers])])
+    inner = polynomial_rule(coefficients)
     return from_power(base, unit, inner) if inner else None
 
 

@@ -1,10 +1,10 @@
 """The one shape in which every density is held: a sum of weighted kernels, each an exponential."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cmp_to_key
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import sympy
 from sympy import Expr, S
@@ -27,6 +27,7 @@ from .._exact.quantities import (
 from .._numerics import arb, fmpq
 
 X = sympy.Symbol("x", real=True)
+Key = TypeVar("Key")
 
 
 class Exponent(NamedTuple):
@@ -122,6 +123,14 @@ def divided(top: Value, bottom: Value) -> Value:
     return fmpq(top) / bottom if isinstance(top, int) else top / bottom
 
 
+def like_terms_added(terms: Iterable[tuple[Key, Value]]) -> dict[Key, Value]:
+    """Return the sum of the coefficients of each key."""
+    sums: dict[Key, Value] = {}
+    for key, coefficient in terms:
+        sums[key] = sums[key] + coefficient if key in sums else coefficient
+    return sums
+
+
 def size_ratio(first: Term, second: Term) -> Value:
     """Return the ratio of the constants in front of two terms' exponentials."""
     (weight, ours), (other, theirs) = first, second
@@ -171,8 +180,10 @@ def in_new_variable(term: Term, x: Expr) -> Term:
     """Return a term with an expression put in for ``X``. It has no interval and no mass."""
     weight, kernel = term
     constant, *rest = kernel.exponent.polynomial
-    parts = {X**k: c for k, c in enumerate(rest, 1)} | kernel.exponent.basis_functions
-    exponent = Exponent([constant], {f.xreplace({X: x}): c for f, c in parts.items() if sign(c)})
+    parts = [(X**k, c) for k, c in enumerate(rest, 1)]
+    parts += kernel.exponent.basis_functions.items()
+    multiples = like_terms_added((f.xreplace({X: x}), c) for f, c in parts)
+    exponent = Exponent([constant], {f: c for f, c in multiples.items() if sign(c)})
     factor = kernel.factor.xreplace({X: x})
 
     def written() -> Expr:

@@ -6,7 +6,7 @@ import math
 import mpmath
 import pytest
 from scipy import stats
-from sympy import S, besseli, besselk, log
+from sympy import S, besseli, besselj, besselk, log
 
 import symbolic_bayes as sb
 from symbolic_bayes._exact.quantities import INFINITY
@@ -97,3 +97,19 @@ def test_a_root_of_two_heavy_tails_beside_a_gumbel_term_that_has_died():
     point = float(problem.boundaries[0])
     mixture = (stats.cauchy(1e-6, 2e-6).pdf(point) + stats.t(6.468).pdf(point)) / 3
     assert stats.cauchy(-2.435e-6, 2.894e-6).pdf(point) == pytest.approx(mixture, rel=1e-10, abs=0)
+
+
+def test_a_bessel_function_that_is_infinite_at_0_crosses_a_high_level():
+    third = mpmath.mpf(1) / 3
+    peaked = sb.Density(besselj(-S(1) / 3, X), support=(0, 1), normalize=True)
+    (boundary,) = sb.Problem([peaked, sb.Uniform(0, 1)], [0.01, 0.99]).boundaries
+    mass = mpmath.quad(lambda u: 3 * u * u * mpmath.besselj(-third, u**3), [0, 1])
+    assert float(mpmath.besselj(-third, float(boundary)) / mass) == pytest.approx(99)
+
+
+@pytest.mark.parametrize("order", [-S(1) / 3, -S(21) / 2])
+def test_the_bound_on_j_of_a_negative_order_holds_far_out(order):
+    with precision(80):
+        far = Asymptotics(INFINITY, 1, arb(3))
+        bound = far.range(far.expand(besselj(order, X)))
+    assert all(bound.contains(float(mpmath.besselj(float(order), t))) for t in (3, 4, 9, 50))

@@ -179,3 +179,15 @@ def test_in_the_plane():
     heights = np.array([len(part) * stats.gaussian_kde(part.T)(points.T) for part in parts])
     assert problem.posterior(points) == pytest.approx((heights / heights.sum(axis=0)).T)
     assert "standard error" in repr(problem)
+
+
+@pytest.mark.slow
+def test_estimates_on_the_logit_scale_cross_where_they_do_on_the_line():
+    x = sympy.Symbol("x", real=True)
+    logit = sympy.log(x / (1 - x))
+    classes = [
+        sb.Density(KernelDensity(points, 1).density(logit) / (x * (1 - x)), support=(0, 1))
+        for points in ([-1, 0], [1, 2])
+    ]
+    (boundary,) = sb.Problem(classes).boundaries
+    assert float(boundary) == pytest.approx(stats.logistic.cdf(0.5), rel=1e-14)

@@ -225,6 +225,19 @@ class Asymptotics(MonomialBounds):
         factor = (2 ** (n - 1) * n.gamma()).union(top**n * top.bessel_k(n))
         return scaled(self._power(z, -abs(order)), factor)
 
+    def _bessel_j(self, order: Expr, z: Expansion) -> Expansion:
+        """Bound J by 1, unless its order is negative and not whole: then it is infinite at 0."""
+        if order.is_integer or order.is_nonnegative:
+            return {UNIT: arb(0, 1)}
+        if (span := self.range(z)).rad() < 1:
+            series = (-span * span / 4).hypgeom_0f1(enclose(order + 1), regularized=True)
+            return scaled(self._power(scaled(z, ONE / 2), order), series)
+        if self._large(z) <= 0:
+            raise Unbounded
+        # J**2 + Y**2 falls, by Nicholson's integral.
+        least, n = self.least_size(z).min(10**6).lower(), enclose(order)
+        return {UNIT: arb(0, 1) * (abs(least.bessel_j(n)) + abs(least.bessel_y(n)))}
+
     def _function(self, expr: Expr) -> Expansion:
         *others, argument = expr.args
         z, function = self.expand(argument), expr.func(*others, X)
@@ -252,8 +265,10 @@ class Asymptotics(MonomialBounds):
         if isinstance(expr, sympy.sinh | sympy.cosh):
             half = ONE / 2 if isinstance(expr, sympy.cosh) else -ONE / 2
             return add(scaled(self._exp(z), ONE / 2), scaled(self._exp(scaled(z, -ONE)), half))
-        if isinstance(expr, sympy.sin | sympy.cos | sympy.besselj):
+        if isinstance(expr, sympy.sin | sympy.cos):
             return {UNIT: arb(0, 1)}
+        if isinstance(expr, sympy.besselj):
+            return self._bessel_j(expr.order, z)
         if isinstance(expr, sympy.atan) and (side := self._large(z)):
             return self.expand(side * sympy.pi / 2 - sympy.atan(1 / argument))
         if isinstance(expr, Phi) and (side := self._large(z)):

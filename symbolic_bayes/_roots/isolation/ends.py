@@ -17,7 +17,7 @@ from .expansions import UNIT, Expansion, Unbounded, add, log_of_ratio
 
 WORD = 64  # precisions rise by whole words, so that enclosed coefficients can be kept
 SIGN_BITS = 24  # a value with fewer bits right is too near a root to bound the next interval
-SPARE_BITS = 96  # beyond those that tell a point from a finite end
+NEAR_END_BITS = 96  # beyond those that tell a point from a finite end
 FINITE_END_ORDER, INFINITE_END_ORDER = 8, 2  # Taylor terms that are kept exact, so as to cancel
 MAX_GROWTH = 64  # of the precision at one point, before the difference is suspected to be 0
 
@@ -155,7 +155,7 @@ class End:
         """Return a precision that tells the point at t from the end."""
         if not self.is_finite:
             return least
-        return max(least, SPARE_BITS + magnitude(rough_ball(self.value) * t / self.unit))
+        return max(least, NEAR_END_BITS + magnitude(rough_ball(self.value) * t / self.unit))
 
     def signed_point(self, t: arb, bits: int) -> SignedPoint:
         """Return a signed point a little beyond t."""

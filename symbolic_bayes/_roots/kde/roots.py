@@ -43,6 +43,9 @@ from .nodes import KernelSlope, KernelSum
 BASE_POINTS, POINTS_PER_KERNEL = 3000, 20  # the budget of a search
 LOST_EXPONENT = 60  # a kernel this far below the largest, in its log, is lost in the rounding
 LOST_SLOPE = 1e-25  # above exp(-LOST_EXPONENT): what such kernels may still add to a slope
+LEAST_EXPONENT = -200  # far below -LOST_EXPONENT; exp is slow where it underflows
+FIRST_REACH = 1.37  # widths past the last centre; off the round numbers, where crossings may lie
+MAX_DOUBLINGS = 60  # of that reach; further out, doubles cannot tell the centres apart
 MAX_NARROWINGS = 45  # halvings of a bracket; doubles cannot prove many more
 TAIL_MARGIN = 1e-9  # in a log, for the rounding of the height of the outermost kernel
 NORM = from_expr(1 / sympy.sqrt(2 * sympy.pi))
@@ -96,7 +99,7 @@ class _Side:
     def at(self, x: float) -> _Log:
         exponents, slopes = self.exponents(x)
         top = exponents.max()
-        sizes = np.exp(np.maximum(exponents - top, -200))
+        sizes = np.exp(np.maximum(exponents - top, LEAST_EXPONENT))
         whole = sizes.sum()
         z = math.sqrt(2 * (abs(top) + self.tallest + LOST_EXPONENT))  # the furthest that counts
         # A double stands for its shortest decimal, which is this many widths away at most.
@@ -140,8 +143,8 @@ class _KernelSearch:
         (width, centre, height), loser = max(keys), int(keys[0] > keys[1])
         rivals = self.sides[loser]
         edge = max((way * side.centres).max() for side in self.sides)
-        for doubling in range(60):
-            point = self.at(way * (edge + 1.37 * width * 2.0**doubling))
+        for doubling in range(MAX_DOUBLINGS):
+            point = self.at(way * (edge + FIRST_REACH * width * 2.0**doubling))
             z, rival = (way * point.x - centre) / width, point.logs[loser]
             z_error = 8 * EPSILON * (z + (abs(point.x) + abs(centre) + rivals.furthest) / width)
             falling = (way * rivals.exponents(point.x)[1]).max() < -(z + z_error) / width
@@ -232,9 +235,15 @@ def _root(equation: sympy.Expr, terms: Sequence[Term], low: float, high: float) 
     return from_expr(Root(equation, X, *(to_expr(to_value(end)) for end in (low, high))))
 
 
+def _is_bare_sum(kernel: ExpTerm) -> bool:
+    """Whether a kernel is a ``KernelSum`` at ``X`` itself, with nothing that multiplies it."""
+    factor = kernel.factor
+    return isinstance(factor, KernelSum) and factor.args == (X,) and kernel.shown() == factor
+
+
 def kde_rule(terms: Sequence[Term]) -> KernelCrossings | None:
     """Return the signs of a sum of ``KernelSum`` terms; None if doubles cannot prove them."""
-    if not all(isinstance(kernel.factor, KernelSum) and not symbols_in(w) for w, kernel in terms):
+    if not all(_is_bare_sum(kernel) and not symbols_in(w) for w, kernel in terms):
         return None
     bandwidths = {kernel.factor.kernels.bandwidth for _, kernel in terms}
     rows = np.hstack([_kernel_rows(terms, bandwidth) for bandwidth in bandwidths])
@@ -254,12 +263,12 @@ def kde_rule(terms: Sequence[Term]) -> KernelCrossings | None:
 
 
 def written_out(terms: Sequence[Term]) -> list[Term]:
-    """Return the terms with each kernel of a ``KernelSum`` on its own, for the other rules."""
+    """Return the terms with each kernel of a bare ``KernelSum`` on its own, for other rules."""
     found = []
     for weight, kernel in terms:
         if any(node.order for node in kernel.factor.atoms(KernelSlope)):
             raise Undecided("the turns of a kernel density are not found; fit a family instead")
-        if isinstance(kernel.factor, KernelSum):
+        if _is_bare_sum(kernel):
             kde = kernel.factor.kernels
             width, unit = from_expr(kde.bandwidth), divided(weight, kde.size)
             found += [Term(unit * count, _normal(centre, width)) for centre, count in kde.exactly()]
