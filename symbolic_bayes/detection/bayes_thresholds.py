@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from .._exact.quantities import ONE
-from .._numerics import arb, enclose
+from .._numerics import arb
 from .._numerics.progress import Progress
 from .._numerics.roots import find_root
 from .._solvers.spec import ProblemSpec
@@ -26,8 +26,7 @@ def readings(spec: ProblemSpec, goal: Target) -> RoundedTest:
         low, high = _LevelSearch(spec, goal, bar).bracket()
     threshold = arb(low).union(arb(high)).exp()
     false_alarm, miss, detection = (rate(spec, high, *entry) for entry in ((0, 1), (1, 0), (1, 1)))
-    size, weight = enclose(goal.size), enclose(goal.weight)
-    added = (size + weight * miss - false_alarm) / (1 + weight * threshold)
+    added = goal.step_along_roc(false_alarm, miss, threshold)
     chance, gain = _tie_probability(spec, low, high, added), threshold * added
     miss = rate(spec, low, 1, 0) if chance == 1 else miss - gain  # it may be exactly 0
     return RoundedTest(threshold, false_alarm + added, detection + gain, miss, chance)

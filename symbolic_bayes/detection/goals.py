@@ -68,6 +68,11 @@ class Target(NamedTuple):
             return (false_alarm / allowed).log()
         return (false_alarm - allowed).sgn() * OFF_SCALE
 
+    def step_along_roc(self, false_alarm: arb, miss: arb, slope: arb) -> arb:
+        """Return the false alarms that a test must add to meet the goal, at a slope of the ROC."""
+        weight = enclose(self.weight)
+        return (enclose(self.size) + weight * miss - false_alarm) / (1 + weight * slope)
+
 
 def straddle(
     too_many: Callable[[fmpq], bool], near: fmpq, step: fmpq, growth: int = 2

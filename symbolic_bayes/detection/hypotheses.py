@@ -31,6 +31,11 @@ class Hypotheses(ABC):
     def attempt(cls, spec: ProblemSpec) -> Self | None:
         """Return the hypotheses, or None if the classes are not of this kind."""
 
+    @classmethod
+    def needs_no_statistic(cls, spec: ProblemSpec) -> bool:
+        """Whether this kind answers for the classes as they are, with no sufficient statistic."""
+        return False
+
     @abstractmethod
     def test(self, goal: Target) -> Test:
         """Return the likelihood-ratio test that meets a goal."""

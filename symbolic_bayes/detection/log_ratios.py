@@ -23,7 +23,7 @@ from .tracing import SPREAD, Point, traced
 
 DRAWING_BITS = 30  # far finer than a picture, and within the reach of doubles
 ROUGH_BITS = 38  # doubles usually give a tail so many
-SPARE_BITS = 10  # for the length of an integral, and again for rounding in a tail
+AREA_GUARD_BITS = 10  # for the length of an integral, and again for rounding in a tail
 
 
 class ThresholdSearch:
@@ -120,10 +120,10 @@ def partial_area(ratio: LogRatio, test: Test, bits: int) -> arb:
         """Find it in doubles, and again in balls if its share of the area needs more bits."""
         tail = partial(ratio.tail, 0, exp(to_fraction(level)), 1)
         rough = ratio.evaluate(tail, ROUGH_BITS).mid()
-        needed = bits + SPARE_BITS + magnitude(rough * rough * level.exp())
+        needed = bits + AREA_GUARD_BITS + magnitude(rough * rough * level.exp())
         if needed <= ROUGH_BITS:
             return rough
-        with precision(needed + SPARE_BITS):
+        with precision(needed + AREA_GUARD_BITS):
             return _tail(ratio, 0, 1, to_fraction(level)).mid()
 
     with precision(bits + 32):

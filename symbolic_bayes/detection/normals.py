@@ -39,11 +39,13 @@ class NormalHypotheses(Hypotheses):
             return cls(spec, null, other)
         return None
 
-    @property
-    def needs_no_statistic(self) -> bool:
+    @classmethod
+    def needs_no_statistic(cls, spec: ProblemSpec) -> bool:
         """Whether these methods have the answers. In symbols, that takes one covariance."""
-        has_symbols = self.null.free_symbols or self.other.free_symbols
-        return not has_symbols or self.null.shares_shape(self.other)
+        if (pair := cls.attempt(spec)) is None:
+            return False
+        has_symbols = pair.null.free_symbols or pair.other.free_symbols
+        return not has_symbols or pair.null.shares_shape(pair.other)
 
     @cached_property
     def _transform(self) -> NormalsTransform:

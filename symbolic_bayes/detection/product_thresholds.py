@@ -100,9 +100,9 @@ class _SearchOverAtoms:
         null = self._split(0, float(level))
         is_rough = not is_atom and null.above.rad() > ROUGH_ALARM * null.above.mid()
         other = self._split(1, float(level), ACCURACIES[0 if is_rough else -1])
-        size, weight, threshold = enclose(self.goal.size), enclose(self.goal.weight), level.exp()
+        threshold = level.exp()
         miss, detection = other.below + other.tied, other.above + (1 - self.ratio.shared_mass(1))
-        added = (size + weight * miss - null.above) / (1 + weight * threshold)
+        added = self.goal.step_along_roc(null.above, miss, threshold)
         chance = snapped(added / null.tied) if is_atom else None
         if chance is not None and chance == 1:  # the miss may be exactly 0
             miss = other.below
@@ -114,7 +114,7 @@ class _SearchOverAtoms:
         if miss.rad() <= ROUGH_MISS * miss.mid() or miss.is_zero():
             return found
         # For many counts the two tails have few digits, but the tangent that they give has many.
-        slope = level.mid().exp()
+        size, weight, slope = enclose(self.goal.size), enclose(self.goal.weight), level.mid().exp()
         overlap = self.ratio.overlap(float(level), ACCURACIES[-1], QUICK_WORK)
         tangent = slope * (overlap - size) / (1 + weight * slope) + (threshold - slope) * added
         if tangent.rad() >= miss.rad():

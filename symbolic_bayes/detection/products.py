@@ -32,6 +32,7 @@ from .results import Test
 from .rounded import as_number, weighted_densities
 
 MAX_COLLECTED = 6  # coordinates, in a log ratio whose like terms are collected
+AREA_ACCURACY = 1e-15  # relative, of the overlap that gives an area: all that doubles can hold
 
 
 class ProductHypotheses(Hypotheses):
@@ -88,7 +89,7 @@ class ProductHypotheses(Hypotheses):
         if limit != 1:
             return BayesRuleHypotheses(self.spec).auc(limit)
         mirrored = Counter({(other, null): count for (null, other), count in counts.items()})
-        overlap = ProductRatio(Counter(counts) + mirrored).overlap(0.0, 1e-15, QUICK_WORK)
+        overlap = ProductRatio(Counter(counts) + mirrored).overlap(0.0, AREA_ACCURACY, QUICK_WORK)
         return as_number("AUC", 1 - overlap / 2, self.spec.fingerprint(limit))
 
 

@@ -24,11 +24,10 @@ from .._solvers.statistic import Reduction, reduction_of
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from . import parametric
 from .areas import area_under
-from .choice import hypotheses_of
+from .choice import KINDS, hypotheses_of
 from .goals import Target
 from .hypotheses import Hypotheses
-from .line import LineHypotheses, scores
-from .normals import NormalHypotheses
+from .line import scores
 from .results import ALPHA, PLAIN_LOSS, MinimaxTest, Roc, Test, rewritten
 from .space_scores import on_the_line
 
@@ -159,8 +158,7 @@ def bound(spec: ProblemSpec, least: bool) -> Expr:
 
 def _useful_reduction(spec: ProblemSpec) -> Reduction | None:
     """Return the problem in a sufficient statistic, unless the classes need none."""
-    normals = NormalHypotheses.attempt(spec)
-    if LineHypotheses.attempt(spec) or (normals and normals.needs_no_statistic):
+    if any(kind.needs_no_statistic(spec) for kind in KINDS):
         return None
     reduction = reduction_of(spec)
     if reduction is None or reduction.spec.classes == spec.classes:

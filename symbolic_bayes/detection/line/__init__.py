@@ -24,6 +24,10 @@ class LineHypotheses(Hypotheses):
     def attempt(cls, spec: ProblemSpec) -> Self | None:
         return cls(spec) if spec.is_on_line else None
 
+    @classmethod
+    def needs_no_statistic(cls, spec: ProblemSpec) -> bool:
+        return spec.is_on_line
+
     def test(self, goal: Target) -> Test:
         if self.spec.free_symbols or goal.free_symbols:
             return symbolic.find_test(self.spec, goal)
