@@ -12,13 +12,19 @@ from scipy import optimize, special
 
 from ..._inputs.numbers import exact
 from ..._numerics.doubles import Doubles
+from ..._numerics.roots import find_root
 from .. import continuous, discrete
 from ..family import Family
 
 REACH = 16.0  # the log of the largest factor by which a shape is sought from its first guess
+GAMMA_REACH = 4.0  # Thom's estimate is never so far off
+RICE_REACH = 10.0  # its score tends to 0 with the signal, so further out rounding sets the sign
+NEGATIVE_BINOMIAL_REACH = 5.0  # its score does so as the law nears a Poisson
+ROOT_BITS = 42  # of a shape: rounding in a score blurs its further bits
 LEAST_VARIATION = 1e-6  # of sd over mean: below it, a shape is lost in the rounding of logarithms
 EXACT_THOM = 10**4  # from this shape on, his estimate has more digits than the equation keeps
 HARDLY_VARY = "the values hardly vary; fit a Normal"
+VARY_VASTLY = "the values span too many orders of magnitude; fit a Normal to their logarithms"
 
 
 class NoMaximum(Exception):
@@ -29,12 +35,15 @@ def _solve(
     score: Callable[[float], float], guess: float, limit: str, reach: float = REACH
 ) -> float:
     """Return the positive root of a score that has just one."""
-    ends = guess * math.exp(-reach), guess * math.exp(reach)
-    if not score(ends[0]) * score(ends[1]) < 0:
+
+    def in_logs(t: float) -> float:
+        return float(score(guess * math.exp(t)))
+
+    first, last = in_logs(-reach), in_logs(reach)
+    if not first * last < 0:
         raise NoMaximum(limit)
-    return guess * math.exp(
-        optimize.brentq(lambda t: score(guess * math.exp(t)), -reach, reach, xtol=1e-15)
-    )
+    root = find_root(in_logs, -reach, reach, rising=first < 0, bits=ROOT_BITS, floor=1.0)
+    return guess * math.exp(root)
 
 
 def _gamma(x: Doubles) -> tuple[float, float]:
@@ -45,10 +54,12 @@ def _gamma(x: Doubles) -> tuple[float, float]:
         raise NoMaximum(HARDLY_VARY)
     gap = float((ratios - 1 - np.log(ratios)).mean())  # no term is negative, so none cancels
     if not math.isfinite(gap):
-        raise NoMaximum("the values span more than doubles do; fit a Normal to their logarithms")
+        raise NoMaximum(VARY_VASTLY)
     shape = (1 + math.sqrt(1 + 4 * gap / 3)) / (4 * gap)
     if shape < EXACT_THOM:
-        shape = _solve(lambda k: math.log(k) - special.digamma(k) - gap, shape, HARDLY_VARY, 4)
+        shape = _solve(
+            lambda k: math.log(k) - special.digamma(k) - gap, shape, HARDLY_VARY, GAMMA_REACH
+        )
     return shape, mean / shape
 
 
@@ -105,9 +116,8 @@ def _rice(x: Doubles) -> tuple[float, float]:
 
     if (x**4).mean() >= 2 * power**2:
         return parameters(0)
-    return parameters(
-        _solve(score, power / x.var() / 8, "the values fit a Rayleigh or a Normal; fit that", 10)
-    )
+    limit = "the values fit a Rayleigh or a Normal; fit that"
+    return parameters(_solve(score, power / x.var() / 8, limit, RICE_REACH))
 
 
 def _triangular(x: Doubles) -> tuple[float, float, float]:
@@ -152,7 +162,7 @@ def _negative_binomial(x: Doubles) -> tuple[float, float]:
     def score(r: float) -> float:
         return (special.digamma(x + r) - special.digamma(r)).mean() - math.log1p(mean / r)
 
-    successes = _solve(score, mean**2 / (x.var() - mean), limit, 5)
+    successes = _solve(score, mean**2 / (x.var() - mean), limit, NEGATIVE_BINOMIAL_REACH)
     return successes, successes / (successes + mean)
 
 
@@ -164,7 +174,8 @@ def _pareto(x: Doubles, minimum: object = None) -> tuple[object, float]:
 
 
 def _chi_squared(x: Doubles) -> tuple[float]:
-    return (_solve(lambda k: special.digamma(k / 2) - np.log(x / 2).mean(), np.median(x) + 1, ""),)
+    mean_log = np.log(x / 2).mean()
+    return (_solve(lambda k: special.digamma(k / 2) - mean_log, np.median(x) + 1, VARY_VASTLY),)
 
 
 ESTIMATORS: dict[type[Family], Callable[..., Sequence[object]]] = {

@@ -17,7 +17,6 @@ from ..._inputs.tables import read_points
 from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
 from ..categorical import Categorical
-from ..continuous import Exponential
 from ..distribution import between
 from ..family import Count, Family, Real
 from .estimators import ESTIMATORS, REACH, NoMaximum
@@ -77,12 +76,27 @@ def _allowed(family: type[Family] | type[Categorical], sample: Doubles) -> tuple
         ]
         allowed = (sample % 1 == 0) & (low <= sample) & (sample <= high)
         return "whole numbers" + "".join(ends), allowed
-    if issubclass(family, Exponential):  # the only family whose density at its end is ordinary
-        return "0 or more", sample >= 0
-    ends = [
-        f"{word} {end:g}" for word, end in (("above", low), ("below", high)) if np.isfinite(end)
-    ]
-    return " and ".join(ends), (low < sample) & (sample < high)
+    takes_low, takes_high = _ordinary_ends(family)
+    words = (
+        f"{low:g} or more" if takes_low else f"above {low:g}",
+        f"{high:g} or less" if takes_high else f"below {high:g}",
+    )
+    above = sample >= low if takes_low else sample > low
+    below = sample <= high if takes_high else sample < high
+    return " and ".join(itertools.compress(words, np.isfinite([low, high]))), above & below
+
+
+@cache
+def _ordinary_ends(family: type[Family]) -> tuple[bool, bool]:
+    """Whether each end of the support is fixed, and every member is finite and positive there."""
+    compiled = family._compiled()
+    x, first, last = compiled.symbols[0], compiled.pieces[0].law, compiled.pieces[-1].law
+
+    def is_ordinary(density: Expr, end: Expr) -> bool:
+        return bool(end.is_number and end.is_finite and density.xreplace({x: end}).is_positive)
+
+    low, high = S(first.support[0]), S(last.support[1])
+    return is_ordinary(first.density, low), is_ordinary(last.density, high)
 
 
 @cache
