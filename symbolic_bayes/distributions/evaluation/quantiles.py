@@ -38,6 +38,7 @@ TIE = 1e-14  # a sum of doubles this near to p, relatively, is taken to reach it
 POINT_TOLERANCE = 1e-14  # relative: a tail may be off by what moving its point so far would do
 GUESS_ERROR = 1e-9  # relative: the first bracket round a quantile that doubles gave
 SMALLEST = 1e-300  # a guess is sought for no smaller tail, which doubles could not hold
+LARGEST = float(np.finfo(float).max)  # the search for a quantile beyond doubles starts here
 
 
 def exactly(law: Univariate, p: Expr) -> Expr:
@@ -54,6 +55,7 @@ def exactly(law: Univariate, p: Expr) -> Expr:
     with precision(BASE_BITS):
         level = from_expr(p)
         guess = float(in_doubles(law, np.array([np.clip(to_double(level), SMALLEST, 1 - TIE)]))[0])
+        guess = min(max(guess, -LARGEST), LARGEST)
         if law.discrete:
             return S(_least_count(law, level, int(guess)))
         return _continuous(law, p, guess)
@@ -172,8 +174,7 @@ def _search(law: Univariate, p: Doubles) -> Doubles:
             other[pending] = moving[pending]
             moving[pending] = np.clip(moving[pending] + side * stride, 0, len(edges) - 1)
             stride *= 2
-    largest = np.finfo(float).max
-    starts, stops = edges[low].clip(-largest), edges[high].clip(max=largest)
+    starts, stops = edges[low].clip(-LARGEST), edges[high].clip(max=LARGEST)
     if law.discrete:
         _bisect(law, p, starts, stops, _middle_count)
         return stops
