@@ -1,7 +1,7 @@
 """Read any kind of number or formula exactly. A float means its shortest decimal."""
 
 import numbers
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 import mpmath
@@ -32,6 +32,17 @@ def exact(value: object, what: str = "a number", infinite: bool = False) -> Expr
     if expr.has(S.ImaginaryUnit) or (expr.is_number and is_unreal(expr)):
         raise InvalidInput(f"{what} must be real, not {expr}")
     return expr
+
+
+def exact_coordinates(point: Iterable[object]) -> tuple[Expr, ...]:
+    """Return the coordinates at which a formula is asked for. SymPy's own are taken as they are.
+
+    >>> exact_coordinates([Symbol("x"), 0.5, "t^2"])
+    (x, 1/2, t**2)
+    """
+    return tuple(
+        x if isinstance(x, Expr) else exact(x, "a coordinate", infinite=True) for x in point
+    )
 
 
 def from_text(text: str, symbols: Mapping[str, Symbol] | None = None) -> object:

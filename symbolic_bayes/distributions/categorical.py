@@ -25,7 +25,7 @@ from .._exact.quantities import (
     to_expr,
 )
 from .._inputs.named import vector_names
-from .._inputs.numbers import exact
+from .._inputs.numbers import exact, exact_coordinates
 from .._inputs.probabilities import read_probabilities
 from .._inputs.types import VectorLike
 from .._numerics.caching import cached_property
@@ -107,7 +107,7 @@ class Categorical(Univariate):
         return f"Categorical({self.probabilities})"
 
     def density(self, *point: Expr) -> Expr:
-        (x,) = map(S, point)
+        (x,) = exact_coordinates(point)
         if x.is_number:
             return self.probabilities.get(x, S.Zero)
         branches = [(probability, Eq(x, k)) for k, probability in self.probabilities.items()]

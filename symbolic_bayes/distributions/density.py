@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 
 from .._exact.forms import substitute, without_floats
 from .._exact.quantities import Value
-from .._inputs.numbers import exact
+from .._inputs.numbers import exact, exact_coordinates
 from .._inputs.symbols import guess_variables, read_variables
 from .._inputs.types import NumberLike, VariablesLike
 from .._numerics.caching import cached_property
@@ -142,7 +142,8 @@ class Density(Distribution):
         *point : sympy.Expr
             One for each variable.
         """
-        by_name = {symbol.name: value for symbol, value in zip(self.coordinates, point)}
+        pairs = zip(self.coordinates, exact_coordinates(point))
+        by_name = {symbol.name: value for symbol, value in pairs}
         return substitute(
             self.expr, {s: by_name[s.name] for s in self.expr.free_symbols if s.name in by_name}
         )

@@ -21,6 +21,7 @@ from .._exact.quantities import (
     symbols_in,
     to_expr,
 )
+from .._inputs.numbers import exact_coordinates
 from .._inputs.types import VectorLike
 from .._inputs.values import to_value
 from .._numerics import fmpq
@@ -242,7 +243,7 @@ class Family(Univariate):
         return self._declared_by(*(parameter * scale**power for parameter, power in pairs))
 
     def density(self, *point: Expr) -> Expr:
-        (x,) = map(S, point)
+        (x,) = exact_coordinates(point)
         if (only := self._certain_value()) is not None:
             return sympy.Piecewise((1, sympy.Eq(x, to_expr(only))), (0, True))
         branches = []

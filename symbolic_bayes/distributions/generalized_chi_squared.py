@@ -23,7 +23,7 @@ from .._exact.quantities import (
 )
 from .._exact.special import GammaP, GammaQ, Phi
 from .._inputs.named import read_vector, vector_names
-from .._inputs.numbers import exact
+from .._inputs.numbers import exact, exact_coordinates
 from .._inputs.types import NumberLike, VectorLike
 from .._numerics.caching import cached_property
 from .._numerics.doubles import Doubles
@@ -174,7 +174,8 @@ class GeneralizedChiSquared(Pointwise):
     def density(self, *point: Expr) -> Expr:
         if self._simpler:
             return self._simpler.density(*point)
-        gap, numbers = point[0] - self.offset, [number for own in self._squares for number in own]
+        (x,) = exact_coordinates(point)
+        gap, numbers = x - self.offset, [number for own in self._squares for number in own]
         side = self._side
         inside = side * gap > 0 if side else S.true
         return restricted(ChiSquaredSumPDF(gap, self.sd, *numbers), inside)

@@ -11,6 +11,7 @@ from sympy import Expr, S, Symbol
 
 from .._exact.forms import piecewise
 from .._exact.quantities import Value
+from .._inputs.numbers import exact_coordinates
 from .._inputs.types import Named
 from .._numerics.caching import cached_property
 from ..errors import InvalidInput
@@ -101,7 +102,8 @@ class Independent(Distribution):
         return self.of([part.substituted(values) for part in self.components])
 
     def density(self, *point: Expr) -> Expr:
-        if any(S(point[k]).is_integer is False for k in self.discrete_axes):
+        point = exact_coordinates(point)
+        if any(point[k].is_integer is False for k in self.discrete_axes):
             return S.Zero
         formulas, supports = zip(
             *(on_support(part.density(x)) for part, x in zip(self.components, point))

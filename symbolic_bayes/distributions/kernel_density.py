@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from sympy import Expr, Symbol
 
 from .._exact.quantities import INFINITY, ONE, Operation, Value, apply
-from .._inputs.numbers import exact
+from .._inputs.numbers import exact, exact_coordinates
+from .._inputs.tables import read_points
 from .._inputs.types import NumberLike
 from .._inputs.values import to_value
 from .._numerics.doubles import Doubles
@@ -44,7 +45,8 @@ class KernelDensity(Univariate):
     """
 
     def __init__(self, points: ArrayLike, bandwidth: NumberLike, name: object = "f") -> None:
-        centres, counts = np.unique(np.asarray(points, float), return_counts=True)
+        sample = read_points(points, [Symbol("x")], by_name=False).values
+        centres, counts = np.unique(sample, return_counts=True)
         width = exact(bandwidth, "the bandwidth")
         if not (width.is_Rational and 1e-100 < width < 1e100):
             raise InvalidInput(
@@ -65,7 +67,7 @@ class KernelDensity(Univariate):
         return self.kernels.bandwidth
 
     def density(self, *point: Expr) -> Expr:
-        return KernelSum.of(self.kernels, 0, *point)
+        return KernelSum.of(self.kernels, 0, *exact_coordinates(point))
 
     @property
     def free_symbols(self) -> set[Symbol]:

@@ -24,7 +24,7 @@ from .._exact.quantities import (
     symbols_in,
     to_expr,
 )
-from .._inputs.numbers import exact
+from .._inputs.numbers import exact, exact_coordinates
 from .._inputs.types import NumberLike
 from .._numerics import precision
 from .._numerics.caching import cached_property
@@ -98,7 +98,8 @@ class Affine(Univariate):
         return moved(self.law, scale * self.scale, scale * self.shift + shift)
 
     def density(self, *point: Expr) -> Expr:
-        formula, inside = on_support(self.law.density((point[0] - self.shift) / self.scale))
+        (x,) = exact_coordinates(point)
+        formula, inside = on_support(self.law.density((x - self.shift) / self.scale))
         return restricted(formula / abs(self.scale), inside)
 
     def _inverse_cdf(self, p: Expr) -> Expr | None:
@@ -223,7 +224,7 @@ class Truncated(Univariate):
         return Truncated(self.law.substituted(values), *ends)
 
     def density(self, *point: Expr) -> Expr:
-        (x,) = point
+        (x,) = exact_coordinates(point)
         within = between(x, self.low, self.high)
         if within is S.false:
             return S.Zero

@@ -12,6 +12,7 @@ from sympy import Expr, S, Symbol
 from .._exact.forms import piecewise
 from .._exact.logarithms import with_short_logarithms
 from .._exact.quantities import ONE, Value, to_expr
+from .._inputs.numbers import exact_coordinates
 from .._numerics import arb, ball_function
 from .._numerics.caching import cached_property
 from .._roots.terms import ExpTerm, Term, X
@@ -100,7 +101,8 @@ class Univariate(Distribution):
         return 0.0
 
     def log_density(self, *point: Expr) -> Expr:
-        return _as_in_books(super().log_density(*point), S(point[0]))
+        (x,) = exact_coordinates(point)
+        return _as_in_books(super().log_density(x), x)
 
     def log_densities(self, columns: Doubles) -> Doubles:
         import numpy as np

@@ -244,3 +244,28 @@ def test_components_of_one_shape_are_evaluated_together(size, count):
     rows = rng.normal(size=(count, size))
     first, _, last = (stats.multivariate_normal(row, shape).pdf(rows) for row in centres)
     assert law.log_densities(rows.T) == approx(np.log(first / 4 + 3 * last / 4))
+
+
+@each(CONTINUOUS + DISCRETE + IN_THE_PLANE)
+@pytest.mark.parametrize("member", ["density", "log_density"])
+def test_a_point_given_as_text_is_never_run(law, peer, member, monkeypatch):
+    flags = []
+    monkeypatch.setattr(sympy, "flags", flags, raising=False)
+    with pytest.raises(sb.InvalidInput):
+        getattr(law, member)(*["__import__('sympy').flags.append(1) or 1"] * law.dimension)
+    assert not flags
+
+
+def test_a_point_given_as_text_is_parsed():
+    assert sb.Exponential(1).density("2^3") == sympy.exp(-8)
+
+
+def test_a_count_typed_as_a_sum_has_its_mass_once():
+    law = sb.Density("2^(-x)/2 + 3^(-x)", support=sympy.S.Naturals)
+    assert (law + 1).cdf(2) == Rational(7, 12)
+    assert Truncated(law, 2).cdf(2) == Rational(17, 30)
+
+
+def test_a_quantile_beyond_doubles():
+    quantile = Truncated(sb.Pareto(1, 0.01), 2).quantile(0.9999)
+    assert_digits(quantile / 10**400, "2", 20)

@@ -53,9 +53,23 @@ def as_array(values: object) -> np.ndarray:
         array = np.asarray(values)
     except ValueError:  # rows of unequal length
         return np.fromiter(cast(Iterable[object], values), dtype=object)
-    # NumPy turns the numbers beside a text into text, and rounds the long integers beside a float.
-    has_long = array.dtype.kind == "f" and (abs(array) >= LARGEST_EXACT_INTEGER).any()
-    return np.array(values, dtype=object) if has_long or array.dtype.kind in "US" else array
+    return as_given(values, array)
+
+
+def as_given(values: object, array: np.ndarray) -> np.ndarray:
+    """Return the array that NumPy made of some values, or one of objects if it changed any.
+
+    NumPy turns the numbers beside a text into text, and rounds the long integers beside a float.
+    """
+    if array.dtype.kind in "US":
+        return np.array(values, dtype=object)
+    if array.dtype != np.float64 or isinstance(values, np.ndarray):
+        return array
+    is_long = abs(array) >= LARGEST_EXACT_INTEGER
+    if not is_long.any():
+        return array
+    cells = np.array(values, dtype=object)
+    return array if all(isinstance(cell, float) for cell in cells[is_long]) else cells
 
 
 def is_missing(cell: object) -> bool:

@@ -14,7 +14,7 @@ from ..._inputs.numbers import exact
 from ..._inputs.options import read_seed, read_whole_number
 from ..._inputs.symbols import default_names
 from ..._inputs.tables import read_points
-from ..._inputs.tables.cells import LARGEST_EXACT_INTEGER
+from ..._inputs.tables.cells import LARGEST_EXACT_INTEGER, as_given
 from ..._numerics.doubles import Doubles
 from ...errors import InvalidInput
 from ..distribution import MAX_SAMPLED, Distribution
@@ -82,7 +82,7 @@ def _elementwise(
     if isinstance(x, str) or not np.iterable(x):
         return exactly(exact(x, what, infinite=True))
     try:
-        array = np.asarray(x)
+        array = as_given(x, np.asarray(x))
     except ValueError:
         raise InvalidInput(f"the rows of {what} differ in length; make them equal") from None
     if np.ma.is_masked(x):

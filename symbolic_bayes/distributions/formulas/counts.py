@@ -12,6 +12,7 @@ from ..._exact.quantities import (
     HALF,
     INFINITY,
     ONE,
+    ZERO,
     Value,
     as_fraction,
     from_expr,
@@ -22,6 +23,7 @@ from ..._exact.quantities import (
     to_expr,
     total,
 )
+from ..._inputs.numbers import exact_coordinates
 from ..._inputs.probabilities import agrees_with_one, read_probabilities
 from ..._numerics import arb, ball_function, precision
 from ..._numerics.caching import cached_property
@@ -76,7 +78,7 @@ class MassFunction(UnivariateDensity):
         return self
 
     def density(self, *point: sympy.Expr) -> sympy.Expr:
-        (x,) = map(S, point)
+        (x,) = exact_coordinates(point)
         inside, is_endless = x >= self.domain.inf, self._beyond is INFINITY
         if not is_endless:
             inside &= x <= self.domain.sup
@@ -137,7 +139,10 @@ class MassFunction(UnivariateDensity):
                 f"{self.expr} must be one positive formula on its support; use Categorical"
             )
         for _, kernel in terms:
-            kernel.low, kernel.high, kernel.mass = least, self._beyond, self._sum
+            kernel.low, kernel.high, kernel.mass = least, self._beyond, lambda *_: ZERO
+        # Only the whole formula has a known sum, so the first term carries the mass of all.
+        weight, first = terms[0]
+        first.mass = lambda low, high: self._sum(low, high) / (ONE * weight)
         return terms
 
     @cached_property

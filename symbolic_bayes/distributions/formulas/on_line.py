@@ -18,6 +18,7 @@ from ..._exact.quantities import (
     symbols_in,
     to_expr,
 )
+from ..._inputs.numbers import exact_coordinates
 from ..._inputs.probabilities import in_brief, is_nearly_one, simplest_mass
 from ..._numerics import Diverges, precision
 from ..._numerics.caching import cached_property
@@ -98,7 +99,7 @@ class UnivariateDensity(Univariate, Density):
         return to_expr(self.formula_mass) if self._divided_by == 1 else self._divided_by
 
     def density(self, *point: Expr) -> Expr:
-        (x,) = map(S, point)
+        (x,) = exact_coordinates(point)
         inside = S.true
         if self.domain is not None and self.domain != S.Reals:
             inside = self.domain.as_relational(X).xreplace({X: x})

@@ -32,7 +32,7 @@ def on_common_subspaces(classes: Sequence[Distribution]) -> list[Distribution]:
     independent = {index: _independent_axes(law) for index, law in rounded.items()}
     pending = sorted(rounded, key=lambda index: len(independent[index]))
     while pending and 0 < len(independent[pending[0]]) < rounded[pending[0]].dimension:
-        if len(rounded) > 1 and any(law.in_half_precision for law in rounded.values()):
+        if len(rounded) > 1 and any(np.float16 in law._float_types for law in rounded.values()):
             raise InvalidInput(
                 "float16 is too coarse to tell whether singular classes share a subspace; "
                 "use doubles, or drop the dependent coordinates"

@@ -14,6 +14,7 @@ from ..._exact import forms, matrices
 from ..._exact.computed import fingerprint
 from ..._exact.printing import latex
 from ..._exact.quantities import Value, sqrt, to_expr
+from ..._inputs.numbers import exact_coordinates
 from ..._inputs.types import NumberLike, TableLike
 from ..._numerics import EPSILON
 from ..._numerics.caching import cached_property
@@ -129,7 +130,7 @@ class Elliptical(LocationAndShape):
             raise InvalidInput(f"this law has {self.dimension} coordinates, but got {len(point)}")
         if not self._axes:
             return sympy.S.Zero, sympy.S.One
-        law = self.reduced
+        law, point = self.reduced, exact_coordinates(point)
         gaps = [point[k] - centre for k, centre in zip(self._axes, law.location)]
         terms = quadratic_terms(law.precision_values / -2, gaps)
         return sympy.Add(*terms), to_expr(law.determinant)
@@ -137,6 +138,7 @@ class Elliptical(LocationAndShape):
     def affine_support(self, *point: Expr) -> Boolean:
         if not (others := [k for k in range(self.dimension) if k not in self._axes]):
             return sympy.true
+        point = exact_coordinates(point)
         gaps = sympy.Matrix([point[k] - self.location[k] for k in self._axes])
         rows = [matrices.to_matrix(row).dot(gaps) if self._axes else 0 for row in self.slopes]
         return sympy.And(
@@ -227,8 +229,12 @@ class Elliptical(LocationAndShape):
 
     def __reduce__(self) -> tuple[object, ...]:
         parts = (matrices.to_matrix(part) if part.dtype == object else part for part in self.given)
-        state = {"_names": self._names, "support_slack": self.support_slack}
-        return type(self), (*parts, *self.extra_parameters), state
+        state = {
+            "_names": self._names,
+            "support_slack": self.support_slack,
+            "_divided_by": self._divided_by,
+        }
+        return self._in_precision, (self._float_types, *parts, *self.extra_parameters), state
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Elliptical) or self.dimension != other.dimension:

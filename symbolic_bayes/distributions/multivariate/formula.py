@@ -11,6 +11,7 @@ from sympy import Expr, S, Symbol
 from ..._arrays.compiler import ArrayFunction
 from ..._exact.forms import substitute
 from ..._exact.quantities import Value, from_expr, log, to_double, to_expr
+from ..._inputs.numbers import exact_coordinates
 from ..._numerics.caching import cached_property
 from ...errors import InvalidInput
 from ..density import Density
@@ -62,7 +63,7 @@ class JointDensity(Distribution):
 
     def density(self, *point: Expr) -> Expr:
         formula, support = on_support(
-            substitute(self.expr, dict(zip(self.variables, map(S, point))))
+            substitute(self.expr, dict(zip(self.variables, exact_coordinates(point))))
         )
         return restricted(formula / self.formula_mass, support)
 

@@ -37,6 +37,7 @@ CLEARLY_NEGATIVE = 1e-9  # of the largest entry: rounding cannot explain such an
 MIN_SHARED_DIMENSION = 16  # a smaller shape is factored in no time
 # The last law of each dimension. Many classes in a row often have one shape, and share its factor.
 _LATEST: "WeakValueDictionary[int, LocationAndShape]" = WeakValueDictionary()
+FloatTypes = tuple[type | None, type | None]  # of a location and a shape, if shorter than doubles
 
 
 def _are_equal(first: np.ndarray, second: np.ndarray) -> bool:
@@ -47,6 +48,12 @@ class LocationAndShape(Distribution):
     """The linear algebra of an elliptical distribution, which its generator has no part in."""
 
     WORDS: ClassVar[tuple[str, ...]] = "location", "shape"  # the names of all its parameters
+    _float_types: FloatTypes = None, None
+
+    @property
+    def in_single_precision(self) -> tuple[bool, bool]:
+        """Whether the location, and whether the shape, came in less than double precision."""
+        return self._float_types[0] is not None, self._float_types[1] is not None
 
     @property
     def extra_parameters(self) -> tuple[Expr, ...]:
@@ -79,9 +86,8 @@ class LocationAndShape(Distribution):
                 f"{vector} has {size} coordinates, so {matrix} must be {size} by {size}, "
                 f"but it has shape {entries.shape}; write variances on the diagonal of a matrix"
             )
-        precisions = short_float_type(location), short_float_type(shape)
-        self.in_single_precision = precisions[0] is not None, precisions[1] is not None
-        self.in_half_precision = np.float16 in precisions
+        if not any(self._float_types):
+            self._float_types = short_float_type(location), short_float_type(shape)
         twin = _LATEST.get(size)
         if twin is not None and not twin._symbols and _are_equal(twin.given[1], entries):
             entries, self._cholesky, unseen = twin.given[1], twin._cholesky, [centre]
@@ -96,6 +102,14 @@ class LocationAndShape(Distribution):
             _LATEST[size] = self
 
     @classmethod
+    def _in_precision(cls, float_types: FloatTypes, *parameters: object) -> Self:
+        """Return a member whose rank is judged as if its arrays still had their first types."""
+        law = object.__new__(cls)
+        law._float_types = float_types
+        cls.__init__(law, *parameters)
+        return law
+
+    @classmethod
     def _of_estimates(
         cls, locations: Sequence[np.ndarray], shapes: Sequence[np.ndarray]
     ) -> list[Self]:
@@ -107,7 +121,6 @@ class LocationAndShape(Distribution):
         laws = [object.__new__(cls) for _ in locations]
         for law, location, shape in zip(laws, locations, shapes):
             law.given, law._symbols, law._names = (location, shape), set(), None
-            law.in_single_precision, law.in_half_precision = (False, False), False
         distinct = {id(law.given[1]): law for law in laws}
         stack = np.array([law.arrays[1] for law in distinct.values()])
         factors = dict(zip(distinct, each_by_cholesky(stack)))
@@ -233,9 +246,13 @@ class LocationAndShape(Distribution):
         chosen = self._read_axes(axes)
         if chosen == list(range(self.dimension)):
             return self
-        law = self.with_parameters(self.given[0][chosen], self.given[1][np.ix_(chosen, chosen)])
+        location, shape = self.given[0][chosen], self.given[1][np.ix_(chosen, chosen)]
+        law = self._in_precision(self._float_types, location, shape, *self.extra_parameters)
         law._names = self._names and tuple(self._names[axis] for axis in chosen)
-        law.in_single_precision = self.in_single_precision
+        if self.in_single_precision[1] and not self._symbols and self.is_singular:
+            # Rounding may have left a part of a singular shape barely positive definite.
+            centre, entries = law.arrays
+            law._axes = independent_to_rounding(centre, entries, SINGLE, SINGLE) or law._axes
         return law
 
     @cached_property
@@ -317,4 +334,5 @@ class LocationAndShape(Distribution):
         return law
 
     def shifted(self, origin: Sequence[Value]) -> Self:
-        return self.with_parameters(self.mean_values - np.array(origin, object), self.given[1])
+        location, shape = self.mean_values - np.array(origin, object), self.given[1]
+        return self._in_precision(self._float_types, location, shape, *self.extra_parameters)

@@ -11,6 +11,7 @@ from ..._inputs.foreign import is_pandas_frame, is_pandas_series, is_polars_seri
 from ..._inputs.named import matrix_names, read_matrix, read_vector, vector_names
 from ..._inputs.parsing import parse
 from ..._inputs.shortest import shortest_decimals
+from ..._inputs.tables.cells import as_given
 from ..._inputs.values import to_value
 from ..._numerics import EPSILON, fmpq
 from ...errors import InvalidInput
@@ -67,7 +68,7 @@ def read_array(given: object, what: str) -> np.ndarray:
     if isinstance(given, sympy.MatrixBase):
         return _from_sympy(given, what)
     try:
-        found = np.array(given)
+        found = as_given(given, np.array(given))
     except ValueError:
         raise InvalidInput(
             f"the rows of {what} differ in length; give each the same number of entries"
@@ -81,8 +82,7 @@ def read_array(given: object, what: str) -> np.ndarray:
         return found.astype(float)
     if found.dtype == object and all(type(entry) is fmpq for entry in found.flat):
         return found
-    entries = np.array(given, object) if found.dtype.kind == "U" else found
-    values = [to_value(entry, f"an entry of {what}") for entry in entries.flat]
+    values = [to_value(entry, f"an entry of {what}") for entry in found.flat]
     return np.array(values, object).reshape(found.shape)
 
 

@@ -19,6 +19,7 @@ from ..._exact.quantities import (
     symbols_in,
     to_expr,
 )
+from ..._inputs.numbers import exact_coordinates
 from ..._numerics import NAN, arb, converge, current_bits, enclose
 from ..._numerics.doubles import Doubles
 from ..._numerics.summation import sum_from_peak
@@ -100,7 +101,7 @@ class Skellam(_WithNumbers):
     discrete = True
 
     def density(self, *point: Expr) -> Expr:
-        return SkellamPMF(*point, *self.parameters)
+        return SkellamPMF(*exact_coordinates(point), *self.parameters)
 
     def _location_and_scale(self) -> tuple[Expr, Expr]:
         first, second = self.parameters
@@ -114,7 +115,7 @@ class NoncentralT(_WithNumbers):
     """The noncentral t distribution, given its degrees of freedom and its noncentrality."""
 
     def density(self, *point: Expr) -> Expr:
-        return NoncentralTPDF(*point, *self.parameters)
+        return NoncentralTPDF(*exact_coordinates(point), *self.parameters)
 
     def _location_and_scale(self) -> tuple[Expr, Expr]:
         dof, noncentrality = self.parameters
