@@ -72,7 +72,8 @@ class Values:
             return lambda z: self.arithmetic.normal_tail(-z)
         if self.arithmetic.in_balls:
             return in_balls(step.template, len(step.inputs))
-        if isinstance(node, LogSpecial) and self.arithmetic != DOUBLES:
+        is_log_phi = isinstance(node, LogSpecial) and node.entry.function is Phi
+        if is_log_phi and self.arithmetic != DOUBLES:
             return lambda z: np.log(self.arithmetic.normal_tail(-z))
         if isinstance(node, LogNode):
             return node.in_doubles

@@ -4,8 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import sympy
 
 import symbolic_bayes
+from symbolic_bayes._arrays.compiler import ArrayFunction
+from symbolic_bayes._exact.functions import FUNCTIONS
 from symbolic_bayes._numerics import arb, precision
 from symbolic_bayes._numerics.arithmetic import DOUBLE_DOUBLES, to_balls, to_doubles
 
@@ -30,6 +33,14 @@ RELATIVE = {
     "reciprocal": (lambda a: 1 / a, lambda a: 1 / a, -5, 5),
     "odd power": (lambda a: a**11, lambda a: a**11, -2, 2),
     "cosh": (np.cosh, arb.cosh, -30, 30),
+    "float_power": (lambda a: np.float_power(a, a), lambda a: a**a, 0, 5),
+    "arcsinh": (np.arcsinh, arb.asinh, -1, 1),
+    "arcsinh near 0": (np.arcsinh, arb.asinh, -1e-20, 1e-20),
+    "arcsinh far out": (np.arcsinh, arb.asinh, -1e200, 1e200),
+    "arccosh": (np.arccosh, arb.acosh, 1, 3),
+    "arccosh near 1": (np.arccosh, arb.acosh, 1, 1 + 1e-12),
+    "arctanh": (np.arctanh, arb.atanh, -1, 1),
+    "arctanh near 0": (np.arctanh, arb.atanh, -1e-20, 1e-20),
     "floor": (np.floor, arb.floor, 1, 1e20),
     "near tail": (DOUBLE_DOUBLES.normal_tail, lambda z: (z / arb(2).sqrt()).erfc() / 2, -8, 17),
     "far tail": (DOUBLE_DOUBLES.normal_tail, lambda z: (z / arb(2).sqrt()).erfc() / 2, 15, 35),
@@ -59,6 +70,24 @@ def test_absolute_accuracy(name):
     assert_close(function(spread(*ends)), truth, spread(*ends), floor=1)
 
 
+@pytest.mark.parametrize(
+    "entry", [e for e in FUNCTIONS.values() if e.in_numpy], ids=lambda e: e.array
+)
+def test_every_entry_in_numpy_runs_on_pairs(entry):
+    function = entry.on_arrays()
+    doubles = [np.array([-0.375, 0.375, 1.375])] * function.nin
+    with np.errstate(all="ignore"):
+        wanted = function(*doubles)
+    found = function(*map(DOUBLE_DOUBLES.array, doubles))
+    np.testing.assert_allclose(to_doubles(found), wanted, rtol=1e-14)
+
+
+def test_the_logarithm_of_gamma_is_not_taken_for_that_of_phi():
+    x = sympy.Symbol("x")
+    with pytest.raises(TypeError):
+        ArrayFunction(sympy.gamma(x), [x]).log([DOUBLE_DOUBLES.array([0.5])], DOUBLE_DOUBLES)
+
+
 def test_a_cancelling_polynomial():
     a, b = spread(1e3, 1e3 + 1), spread(1e3, 1e3 + 1)[::-1]
     assert_close(a * a - 2 * a * b + b * b + 1, lambda a, b: (a - b) ** 2 + 1, a, b)
@@ -77,7 +106,10 @@ def test_sums_by_group():
 
 @pytest.mark.parametrize(
     "function",
-    [np.exp, np.log, np.sqrt, np.arctan, lambda a: 1 / a, lambda a: a * 2 + 1, lambda a: a**0.0],
+    [
+        *(np.exp, np.log, np.sqrt, np.arctan, np.arcsinh, np.arccosh, np.arctanh),
+        *(lambda a: 1 / a, lambda a: a * 2 + 1, lambda a: a**0.0),
+    ],
 )
 def test_special_values_are_those_of_doubles(function):
     special = np.array([0, np.inf, -np.inf, np.nan, -1, 1e308, 790, -790])

@@ -25,6 +25,7 @@ _ON_PAIRS: dict[np.ufunc, Callable[..., Pair]] = {
     np.sign: lambda a: pairs.of_doubles(np.sign(a[0])),
     np.heaviside: lambda a, b: pairs.of_doubles(np.heaviside(a[0], b[0])),
     np.power: functions.power,
+    np.float_power: functions.power,
     np.exp: functions.exp,
     np.log: functions.log,
     np.sin: functions.sin,
@@ -37,6 +38,9 @@ _ON_PAIRS: dict[np.ufunc, Callable[..., Pair]] = {
     np.arccos: functions.arccos,
     np.arctan: functions.arctan,
     np.arctan2: functions.arctan2,
+    np.arcsinh: functions.arcsinh,
+    np.arccosh: functions.arccosh,
+    np.arctanh: functions.arctanh,
 }
 # NumPy orders complex numbers by their real parts first, which is the order of the pairs.
 _AS_COMPLEX = frozenset(

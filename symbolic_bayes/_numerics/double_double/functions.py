@@ -20,6 +20,8 @@ TAYLOR_TERMS = 12  # (1/64)**12/12! is far below 2**-BITS, and so is Mills's slo
 TERMS_IN_PAIRS = 4  # the later terms are below 2**-24, so doubles hold them to BITS
 MILLS_TABLE_END = 16  # from here the continued fraction is short
 MILLS_FRACTION_TERMS = 16
+NEAR_ZERO = 0.125  # below this, an inverse hyperbolic function would lose bits as a logarithm
+ARCTANH_TERMS = 14  # NEAR_ZERO**(2*14) is below 2**-BITS
 ONE, HALF = of_doubles(1.0), of_doubles(0.5)
 
 
@@ -103,6 +105,41 @@ def tanh(a: Pair) -> Pair:
     sign = of_doubles(np.sign(a[0]))
     small = exp(multiply(pairs.absolute(a), of_doubles(-2.0)))
     return multiply(sign, divide(subtract(ONE, small), add(ONE, small)))
+
+
+def _where(condition: np.ndarray, a: Pair, b: Pair) -> Pair:
+    return np.where(condition, a[0], b[0]), np.where(condition, a[1], b[1])
+
+
+def _arctanh_near_zero(a: Pair) -> Pair:
+    """Sum a + a**3/3 + a**5/5 + ..."""
+    square, total = multiply(a, a), of_doubles(0.0)
+    for n in reversed(range(ARCTANH_TERMS)):
+        total = add(divide(ONE, of_doubles(2.0 * n + 1)), multiply(total, square))
+    return multiply(a, total)
+
+
+def arctanh(a: Pair) -> Pair:
+    far = multiply(log(divide(add(ONE, a), subtract(ONE, a))), HALF)
+    return _where(np.abs(a[0]) < NEAR_ZERO, _arctanh_near_zero(a), far)
+
+
+def _hypotenuse(a: Pair) -> Pair:
+    return pairs.sqrt(add(ONE, multiply(a, a)))
+
+
+def arcsinh(a: Pair) -> Pair:
+    """Away from 0 it is log(a) + log(1 + sqrt(1 + 1/a**2)), in which nothing overflows."""
+    size = pairs.absolute(a)
+    far = add(log(size), log(add(ONE, _hypotenuse(divide(ONE, size)))))
+    near = _arctanh_near_zero(divide(a, _hypotenuse(a)))
+    return _where(size[0] < NEAR_ZERO, near, multiply(of_doubles(np.sign(a[0])), far))
+
+
+def arccosh(a: Pair) -> Pair:
+    """Use cosh(2 t) = 1 + 2 sinh(t)**2, which keeps the bits of an argument near 1."""
+    half = arcsinh(pairs.sqrt(multiply(subtract(a, ONE), HALF)))
+    return add(half, half)
 
 
 def _from_table(table: list[Pair], a: Pair) -> Pair:
