@@ -13,7 +13,7 @@ from .._numerics import MAX_BITS, NAN, arb, bits_for, current_bits, to_float
 from .._numerics.ladder import SPARE_BITS
 from .._numerics.status import Status, weakest
 from ..errors import TooFewDigits
-from .constants import Certified, Constant
+from .constants import Constant, status_of_formula
 from .internals import register_evalf
 from .quantities import Quantity, Value, to_expr
 
@@ -98,7 +98,7 @@ register_evalf(NumericConstant, NumericConstant._eval_evalf)
 def status_of(*results: Value | sympy.Basic) -> Status:
     """Return the standing of values or formulas: proved, unless a part rests on convergence."""
     formulas = (part if isinstance(part, sympy.Basic) else to_expr(part) for part in results)
-    return weakest(number.status for formula in formulas for number in formula.atoms(Certified))
+    return weakest(map(status_of_formula, formulas))
 
 
 def fingerprint(*data: object) -> str:

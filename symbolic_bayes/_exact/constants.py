@@ -21,9 +21,9 @@ from .._numerics import (
     to_float,
 )
 from .._numerics.enclosure import Enclosable, can_enclose
-from .._numerics.ladder import LEAST_BITS
+from .._numerics.ladder import GUARD_BITS, LEAST_BITS
 from .._numerics.roots import Bracket
-from .._numerics.status import Status
+from .._numerics.status import Status, weakest
 from ..errors import InvalidInput
 from .code import PrintsAsCode
 from .internals import binary_form
@@ -58,7 +58,8 @@ class Certified(Enclosable, PrintsAsCode):
     def _eval_evalf(self: Expr, prec: int) -> Float | None:
         if not self.is_number or not can_enclose(self):
             return None
-        with precision(max(prec + 27, 80)):  # where converge starts, so the ball is remembered
+        bits = max(prec + GUARD_BITS, LEAST_BITS)  # where converge starts: the ball is remembered
+        with precision(bits):
             if not enclose(self).is_finite() and any(map(is_unreal, self.args)):
                 return None
         try:
@@ -70,6 +71,11 @@ class Certified(Enclosable, PrintsAsCode):
     def status(self) -> Status:
         """How well its digits are known."""
         return Status.PROVED
+
+
+def status_of_formula(formula: sympy.Basic) -> Status:
+    """Return the weakest standing of the numbers and functions in a formula."""
+    return weakest(part.status for part in formula.atoms(Certified))
 
 
 class Constant(Certified, AtomicExpr):
@@ -191,6 +197,11 @@ class Root(Constant):
         """The equation that this root solves."""
         return sympy.Eq(self.parts[0], 0, evaluate=False)
 
+    @property
+    def status(self) -> Status:
+        """Whether the digits are proved: as those of the equation are."""
+        return status_of_formula(self.parts[0])
+
     def _ball(self) -> arb:
         if self.bracket is None:
             equation, variable, *ends = self.parts
@@ -226,7 +237,7 @@ class NumericIntegral(Constant):
     @property
     def status(self) -> Status:
         with precision(LEAST_BITS):
-            return _quadrature(self).found().status
+            return weakest([_quadrature(self).found().status, status_of_formula(self.parts[0])])
 
     def _ball(self) -> arb:
         return _quadrature(self).found().ball

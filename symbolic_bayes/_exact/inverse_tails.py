@@ -8,6 +8,7 @@ from sympy.core.function import ArgumentIndexError
 from .._numerics import NAN, arb, current_bits
 from .._numerics.roots import find_root, widen
 from .._numerics.series import value_of
+from .._numerics.status import Status
 from .code import PrintsAsCode
 from .forms import power
 from .special import BetaI, GammaP, GammaQ, Special, Tail, is_undefined
@@ -56,6 +57,11 @@ class TailInverse(Special):
         bits = 3 * current_bits() // 4  # the rest may be lost in the arguments
         u = find_root(excess, low[1].mid(), high[1].mid(), rising=True, bits=bits, floor=1)
         return cls._from_line(u)
+
+    @property
+    def status(self) -> Status:
+        """Whether the digits are proved: as those of the tail are, which goes by its shapes."""
+        return self._tail(*self.args, evaluate=False).status
 
     def _eval_is_extended_nonnegative(self) -> bool | None:
         return self._eval_is_real()

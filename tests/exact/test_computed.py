@@ -13,6 +13,7 @@ from symbolic_bayes._numerics.status import Status
 from symbolic_bayes.errors import TooFewDigits
 
 t = sympy.Symbol("t")
+THIRD = sympy.Rational(1, 3)
 
 
 def ten_digits_of_pi(bits):
@@ -56,3 +57,24 @@ def test_an_analytic_integral_is_proved():
 )
 def test_tails_by_quadrature_are_not_called_proved(classes, status):
     assert sb.Problem(classes).status == status
+
+
+@pytest.mark.parametrize(("shape", "status"), [(20, "proved"), (2_000_000, "converged")])
+@pytest.mark.parametrize(
+    "number",
+    [
+        lambda a: sb.BetaIInverse(a, a, THIRD),
+        lambda a: sb.GammaPInverse(a, THIRD),
+        lambda a: sb.GammaQInverse(a, THIRD),
+        lambda a: sb.Root(sb.BetaI(a, a, t) - THIRD, t, 0, 1),
+        lambda a: sb.Root(t - sb.Root(sb.BetaI(a, a, t) - THIRD, t, 0, 1), t, 0, 1),
+    ],
+)
+def test_an_inverse_has_the_status_of_what_it_inverts(number, shape, status):
+    assert status_of(number(shape)) == status
+
+
+def test_an_integral_is_no_surer_than_its_integrand():
+    factor = NumericConstant("C", "pi, as a factor", lambda bits: converge(arb.pi, bits))
+    area = NumericIntegral(factor * sympy.exp(-(t**3)), t, sympy.S.Zero, sympy.S.One)
+    assert status_of(area) == "converged"
