@@ -15,10 +15,11 @@ from functools import cache
 
 from sympy import Mul, S
 
+from .._exact.special import GammaP, GammaQ, Phi
 from .._numerics import EPSILON
 from . import inexact
 from .error_terms import ErrorTerms, total
-from .plain_source import CALLS, TAILS, PlainSource
+from .plain_source import ABSOLUTES, CEILINGS, EXPS, FLOORS, LOGS, POWERS, TAILS, PlainSource
 from .rounding import compares_decimals, error_of_call
 from .tape import TapeStep
 
@@ -97,7 +98,7 @@ class BoundSource:
         elif step.node.is_Pow:
             keeps_digits = step.node.exp.is_Integer or step.node.exp == S.Half
         else:
-            keeps_digits = step.node.is_Mul or CALLS.get(step.node.func) == "abs"
+            keeps_digits = step.node.is_Mul or step.node.func in ABSOLUTES
         return keeps_digits and all(map(self._has_fixed_error, step.inputs))
 
     def _is_known_absolutely(self, position: int) -> bool:
@@ -106,9 +107,9 @@ class BoundSource:
             return False
         step = self.plain.steps[position]
         node = step.node
-        if node.is_Mul or (node.is_Pow and node.exp == 2) or CALLS.get(node.func) == "abs":
+        if node.is_Mul or (node.is_Pow and node.exp == 2) or node.func in ABSOLUTES:
             return any(map(self._is_known_absolutely, step.inputs))
-        return node.is_Add or CALLS.get(node.func) == "log"
+        return node.is_Add or node.func in LOGS
 
     # Absolute errors
 
@@ -127,7 +128,7 @@ class BoundSource:
             error = self._absolute(first)
             change = self._times(2 * self._size(first) + EPSILON * error, error)
             return change + self._size(position)
-        if CALLS[node.func] == "log":
+        if node.func in LOGS:
             return self._relative(first) + ELEMENTARY * self._size(position)
         return self._absolute(first)
 
@@ -159,20 +160,19 @@ class BoundSource:
             return total(map(self._relative, step.inputs)) + self._rounding_of_product(step)
         if node.is_Relational:
             return self._of_comparison(step)
-        match CALLS.get(node.func):
-            case "exp":
-                return self._small(self._absolute(first)) + ELEMENTARY
-            case "log":
-                change = self._times(self._relative(first), self._inverse_size(position))
-                return self._small(change) + ELEMENTARY
-            case "pow":
-                return self._of_power(step)
-            case "floor" | "ceil":
-                return self._of_step(step)
-            case "normal_cdf":
-                return self._of_tail(step, self._change_of_normal_tail(first))
-            case "gamma_cdf" | "gamma_sf":
-                return self._of_tail(step, self._change_of_gamma_tail(*step.inputs))
+        if node.func in EXPS:
+            return self._small(self._absolute(first)) + ELEMENTARY
+        if node.func in LOGS:
+            change = self._times(self._relative(first), self._inverse_size(position))
+            return self._small(change) + ELEMENTARY
+        if node.func in POWERS:
+            return self._of_power(step)
+        if node.func in (*FLOORS, *CEILINGS):
+            return self._of_step(step)
+        if node.func is Phi:
+            return self._of_tail(step, self._change_of_normal_tail(first))
+        if node.func in (GammaP, GammaQ):
+            return self._of_tail(step, self._change_of_gamma_tail(*step.inputs))
         return total(map(self._relative, step.inputs))  # abs, "and", "or" or a choice of cases
 
     def _of_sum(self, step: TapeStep) -> ErrorTerms:
@@ -198,7 +198,7 @@ class BoundSource:
     def _has_exponential(self, term: int) -> bool:
         """Whether a factor spans so many magnitudes that its extremes would say little."""
         factors = Mul.make_args(self.plain.steps[term].node)
-        return any(CALLS.get(factor.func) in ("exp", *TAILS) for factor in factors)
+        return any(factor.func in (*EXPS, *TAILS) for factor in factors)
 
     def _share(self, term: int, whole: int) -> ErrorTerms:
         if term in self.plain.constants:

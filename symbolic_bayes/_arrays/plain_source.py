@@ -18,20 +18,23 @@ from .tape import Tape, TapeStep
 MAX_STEPS = 200  # the values of all steps are kept at once, and their errors found by recursion
 MODERATE = 1e30  # products of constants within this factor of 1 stay doubles
 
-CALLS: dict[type, str] = {
-    **dict.fromkeys([sympy.exp, Exp], "exp"),
-    **dict.fromkeys([sympy.log, Log], "log"),
-    **dict.fromkeys([sympy.Abs, RealAbs], "abs"),
-    **dict.fromkeys([sympy.Pow, Power], "pow"),
-    **dict.fromkeys([sympy.floor, Floor], "floor"),
-    **dict.fromkeys([sympy.ceiling, Ceiling], "ceil"),
+EXPS, LOGS = (sympy.exp, Exp), (sympy.log, Log)
+ABSOLUTES, POWERS = (sympy.Abs, RealAbs), (sympy.Pow, Power)
+FLOORS, CEILINGS = (sympy.floor, Floor), (sympy.ceiling, Ceiling)
+TAILS = Phi, GammaP, GammaQ
+CALLS: dict[type, str] = {  # how each is spelt
+    **dict.fromkeys(EXPS, "exp"),
+    **dict.fromkeys(LOGS, "log"),
+    **dict.fromkeys(ABSOLUTES, "abs"),
+    **dict.fromkeys(POWERS, "pow"),
+    **dict.fromkeys(FLOORS, "floor"),
+    **dict.fromkeys(CEILINGS, "ceil"),
     Phi: "normal_cdf",
     GammaP: "gamma_cdf",
     GammaQ: "gamma_sf",
 }
-TAILS = "normal_cdf", "gamma_cdf", "gamma_sf"
 _CONNECTIVES: dict[type, str] = {sympy.And: " & ", sympy.Or: " | "}
-_NEVER_NEGATIVE = "exp", "abs", *TAILS
+_NEVER_NEGATIVE = *EXPS, *ABSOLUTES, *TAILS
 _OTHER_STEPS = sympy.Add, sympy.Mul, sympy.Rel, sympy.Piecewise, *_CONNECTIVES
 
 
@@ -129,9 +132,9 @@ class PlainSource:
             return int(all(sign > 0 for sign in signs[::2]))
         if node.is_Pow and node.exp.is_Rational:
             return signs[0] if node.exp.is_odd else int(node.exp.is_Integer or node.exp.q == 2)
-        if CALLS.get(node.func) == "pow":
+        if node.func in POWERS:
             return int(signs[0] > 0)
-        return int(CALLS.get(node.func) in _NEVER_NEGATIVE)
+        return int(node.func in _NEVER_NEGATIVE)
 
 
 def _is_in_range(constant: Inexact) -> bool:

@@ -20,6 +20,17 @@ TRIAL_BITS = 80
 Formula = TypeVar("Formula", bound=Basic)
 
 
+class Mask(sympy.Symbol):
+    """A symbol that stands for a hidden part of a formula."""
+
+    __slots__ = ()
+
+    @classmethod
+    def class_key(cls) -> tuple[int, int, str]:
+        """Sort by name among the symbols, since that order picks the sign of a difference."""
+        return sympy.Symbol.class_key()
+
+
 def _is_opaque(expr: Expr) -> bool:
     """Whether an expression is anything but rational arithmetic at its top."""
     if expr.is_Pow:
@@ -29,7 +40,7 @@ def _is_opaque(expr: Expr) -> bool:
 
 def mask(part: Expr, masks: dict[Expr, Expr]) -> Expr:
     """Return the symbol that hides a part from SymPy's algebra, and note it in ``masks``."""
-    return masks.setdefault(part, sympy.Symbol(f"~{len(masks)}"))
+    return masks.setdefault(part, Mask(f"~{len(masks)}"))
 
 
 def masked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
@@ -39,10 +50,6 @@ def masked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
     if _is_opaque(expr):
         return mask(expr, masks)
     return expr.func(*(masked(part, masks) for part in expr.args)) if expr.args else expr
-
-
-def _is_masked(expr: Expr) -> bool:
-    return any(symbol.name.startswith("~") for symbol in expr.free_symbols)
 
 
 def unmasked(expr: Expr, masks: dict[Expr, Expr]) -> Expr:
@@ -226,7 +233,7 @@ def _compact(rational: Expr, times: Expr = S.One) -> Expr:
     sides = []
     for side in sympy.fraction(_factor(rational)):
         binomials = (f for f in Mul.make_args(side) if f.is_Add and len(f.args) == 2)
-        sums = Mul(*(binomial for binomial in binomials if not _is_masked(binomial)))
+        sums = Mul(*(binomial for binomial in binomials if not binomial.has(Mask)))
         rest = side / sums
         if sums != 1 and rest.could_extract_minus_sign() and rest.is_Mul and not sums.is_Add:
             sums, rest = -sums, -rest

@@ -45,3 +45,8 @@ def test_factors_with_long_coefficients():
     a, b = sympy.symbols("a b")
     product = -6 * a * (10**30 * a - b) * (10**31 * a + b)
     assert factored(sympy.expand(product)) == product
+
+
+def test_a_symbol_named_like_a_mask_is_not_taken_for_one():
+    named, other = sympy.Symbol("~0"), sympy.Symbol("a")
+    assert factored(named + sympy.log(other)) == named + sympy.log(other)

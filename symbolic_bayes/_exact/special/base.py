@@ -7,6 +7,7 @@ from sympy import Expr, Function, S
 from sympy.printing.printer import Printer
 
 from ..._numerics import enclose, precision
+from ..._numerics.ladder import LEAST_BITS
 from ..code import checked_call
 from ..constants import Certified
 from ..expansions import Expandable
@@ -80,7 +81,7 @@ class Tail(Special):
     def _standard_keeps_digits(self) -> bool:
         if not self.is_number:
             return True
-        with precision(80):
+        with precision(LEAST_BITS):
             is_small = not enclose(self) > SMALLEST_DIFFERENCE
         return not (is_small and self._standard().has(sympy.Add))
 

@@ -5,6 +5,7 @@ from sympy import Expr
 from sympy.printing.printer import Printer
 
 from ..._numerics import enclose, precision, tails
+from ..._numerics.ladder import LEAST_BITS
 from ..constants import Certified
 from ..expansions import Expandable
 from ..forms import safe_exp
@@ -28,7 +29,7 @@ class LambertW(Expandable, Certified, sympy.LambertW):
         call = self.func(*(part.doit(**hints) for part in self.args))
         if not isinstance(call, LambertW):
             return call
-        with precision(80):
+        with precision(LEAST_BITS):
             near_branch_point = call.is_number and not abs(enclose(call) + 1) > NEAR_BRANCH_POINT
         return call if near_branch_point else sympy.LambertW(*call.args)
 

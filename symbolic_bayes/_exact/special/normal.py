@@ -7,6 +7,7 @@ from sympy import Expr, Function, S
 from sympy.printing.printer import Printer
 
 from ..._numerics import arb, enclose, precision, tails
+from ..._numerics.ladder import LEAST_BITS
 from ..expansions import far_upper_gamma
 from ..forms import safe_exp
 from ..internals import imported_name, uses_unicode
@@ -119,7 +120,7 @@ class PhiInverse(Special):
     def _standard_keeps_digits(self) -> bool:
         """SymPy gives erfinv's argument five guard bits, which a p below 1/32 would use up."""
         (p,) = self.args
-        with precision(80):
+        with precision(LEAST_BITS):
             return p.is_number and abs(2 * enclose(p) - 1) < 1 - arb(1) / 16
 
     def _eval_is_real(self) -> bool:
