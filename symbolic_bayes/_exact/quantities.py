@@ -19,7 +19,7 @@ from sympy import Expr, Rational, Symbol
 
 from .._numerics import NAN, arb, converge, current_bits, enclose, fmpq, precision, precisions
 from .._numerics.series import square_root
-from ..errors import NoClosedForm, Undecided
+from ..errors import InvalidInput, NoClosedForm, Undecided
 from . import forms
 from .cancellation_safe import CancellationSafe
 from .constants import HeldRational, NumericIntegral
@@ -150,7 +150,10 @@ def to_expr(value: Value) -> Expr:
     if type(value) is fmpq:
         return Rational.from_coprime_ints(int(value.p), int(value.q))
     if not isinstance(value, Quantity):
-        return sympy.sympify(value)
+        try:
+            return sympy.sympify(value, strict=True)  # otherwise text would be run as code
+        except sympy.SympifyError:
+            raise InvalidInput(f"{value!r:.80} is not a number; give a number") from None
     if value.formula is None:
         value.formula = value.operation.expr(*map(to_expr, value.arguments))
     return value.formula
