@@ -54,6 +54,8 @@ class SpecialFunction:
         The function, and the logarithm of its absolute value, in exported Python, C, Octave and R:
         a name that they all have, or a function written as those of ``portable`` are, which is
         translated with all that it calls. Without these, ``log`` or ``rewrite`` is exported.
+    meaning
+        How many arguments a derivation shows it with, and the words that explain it there.
     """
 
     function: type[Expr]
@@ -76,6 +78,7 @@ class SpecialFunction:
     mathematica_definition: str | None = None
     code: str | Callable[..., float] | None = None
     log_code: Callable[..., float] | None = None
+    meaning: tuple[int, str] | None = None
 
     @property
     def in_numpy(self) -> bool:

@@ -52,6 +52,11 @@ class Maple(System):
         legal = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII)
         return bool(legal) and name not in re.findall(r"\w+", spelt) and super().is_free(name)
 
+    def _print_zeta(self, call: sympy.zeta) -> str:
+        """Maple's Zeta(n, z) is a derivative, and Hurwitz's function is Zeta(0, s, a)."""
+        arguments = call.args if len(call.args) == 1 else (sympy.S.Zero, *call.args)
+        return self._call(FUNCTIONS[sympy.zeta], arguments)
+
     def _print_ComplexRootOf(self, root: sympy.CRootOf) -> str:
         """Maple numbers roots in another order, so this one is named by an isolating interval."""
         low, high = root.poly.intervals()[root.index][0]

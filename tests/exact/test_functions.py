@@ -1,5 +1,7 @@
 """Every form of every function in the table agrees with mpmath."""
 
+from functools import partial
+
 import mpmath
 import numpy as np
 import pytest
@@ -21,6 +23,7 @@ ARGUMENTS = {
     "zeta": (3, x),
     "expint": (3, x),
     "BetaI": (SHAPE, SHAPE + 1, x),
+    "BetaIInverse": (SHAPE, SHAPE + 1, x),
     "LambertW": (x,),
     "Power": (SHAPE, x),
     "RealAbs": (x,),
@@ -30,7 +33,16 @@ ARGUMENTS = {
     "Heaviside": (x,),
     "OwenT": (x, SHAPE),
 }
+
+
+def inverse_of(tail, start):
+    return lambda p: mpmath.findroot(lambda z: tail(z, regularized=True) - p, start)
+
+
 TRUTH = {
+    "GammaPInverse": inverse_of(partial(mpmath.gammainc, SHAPE, 0), 1.6),
+    "GammaQInverse": inverse_of(partial(mpmath.gammainc, SHAPE), 2.5),
+    "BetaIInverse": inverse_of(partial(mpmath.betainc, SHAPE, SHAPE + 1, 0), 0.35),
     "Phi": mpmath.ncdf,
     "PhiInverse": lambda p: mpmath.sqrt(2) * mpmath.erfinv(2 * p - 1),
     "erfcinv": lambda p: mpmath.erfinv(1 - p),

@@ -14,6 +14,7 @@ import sympy
 from scipy import stats
 
 import symbolic_bayes as sb
+from symbolic_bayes.exporting.systems import Maple
 from symbolic_bayes.learning import fit, linear_discriminant
 from tests.oracles.running import places
 
@@ -417,3 +418,16 @@ def test_a_class_with_a_prior_of_0_never_wins(classes):
     problem = sb.Problem(laws, [0] + [sympy.Rational(1, len(laws) - 1)] * (len(laws) - 1))
     classify = Reader(sb.export(problem, "maple"), "maple").names["classify"]
     assert classify(*map(mp.mpf, (0, 0, 0))) == problem.classify([0, 0, 0]) != 0
+
+
+@pytest.mark.parametrize(
+    ("call", "text"),
+    [
+        (sympy.acot, "(arctan(1/x))"),
+        (sympy.zeta, "Zeta(x)"),
+        (lambda x: sympy.zeta(3, x), "Zeta(0, 3, x)"),
+    ],
+)
+def test_functions_that_maple_defines_otherwise(call, text):
+    x = sympy.Symbol("x")
+    assert Maple({x: "x"}).doprint(call(x)) == text

@@ -20,10 +20,11 @@ __all__ = ["FUNCTIONS", "TYPED_NAMES", "SpecialFunction", "entry_of"]
 add(Power, names=(), ball=series.power, series=series.power, array="numpy.float_power")
 _TWINS = {Exp: exp, Log: log, Floor: sympy.floor, RealAbs: sympy.Abs, LambertW: sympy.LambertW}
 FUNCTIONS |= {
-    ours: replace(FUNCTIONS[theirs], function=ours, names=()) for ours, theirs in _TWINS.items()
+    ours: replace(FUNCTIONS[theirs], function=ours, names=(), meaning=None)
+    for ours, theirs in _TWINS.items()
 }
 FUNCTIONS[Ceiling] = replace(
-    FUNCTIONS[sympy.ceiling], function=Ceiling, names=(), rewrite=lambda z: -Floor(-z)
+    FUNCTIONS[sympy.ceiling], function=Ceiling, names=(), meaning=None, rewrite=lambda z: -Floor(-z)
 )
 
 TYPED_NAMES = {name: entry for entry in FUNCTIONS.values() for name in entry.names}

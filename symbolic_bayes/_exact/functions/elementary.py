@@ -26,9 +26,9 @@ def _complex_asinh(z: acb) -> acb:
 def _inverse(name: str, analytic: Callable[[acb], bool], **forms: Any) -> None:
     """Add the inverse of a circular or hyperbolic function."""
     defaults: dict[str, Any] = {"monotone": True, "array": f"numpy.arc{name}"}
-    forms = defaults | {"flint": f"a{name}", "code": f"a{name}"} | forms
-    spellings = {"maple": f"arc{name}", "mathematica": f"Arc{name.title()}"}
-    add(vars(sympy)[f"a{name}"], f"arc{name}", analytic=analytic, **spellings, **forms)
+    defaults |= {"flint": f"a{name}", "code": f"a{name}"}
+    defaults |= {"maple": f"arc{name}", "mathematica": f"Arc{name.title()}"}
+    add(vars(sympy)[f"a{name}"], f"arc{name}", analytic=analytic, **(defaults | forms))
 
 
 def _log_cosh(z: Expr) -> Expr:
@@ -93,6 +93,7 @@ _inverse(
     complex=lambda z: (1 / z).atan(),
     array=None,
     code=None,
+    maple=None,  # its arccot is greater by pi at a negative argument
     rewrite=lambda z: sympy.atan(1 / z),
 )
 add(
@@ -133,6 +134,7 @@ usual(
     series=partial(series.stepwise, arb.floor),
     array="numpy.floor",
     code=portable.floor_of,
+    meaning=(1, "the greatest whole number not above its argument"),
 )
 add(
     sympy.ceiling,
@@ -144,6 +146,7 @@ add(
     rewrite=lambda z: -sympy.floor(-z, evaluate=False),
     maple="ceil",
     mathematica="Ceiling",
+    meaning=(1, "the least whole number not below its argument"),
 )
 add(
     sympy.sign,

@@ -10,6 +10,7 @@ from sympy import gamma, log, loggamma, sqrt
 
 from ..._numerics import acb, arb, arb_series, series, tails
 from ..forms import beta_in_gammas
+from ..inverse_tails import BetaIInverse, GammaPInverse, GammaQInverse
 from ..owen import OwenT
 from ..special import BetaI, GammaP, GammaQ, Phi, PhiInverse
 from ..special.gamma import LARGE_SHAPE
@@ -37,6 +38,7 @@ usual(
     array="scipy.special.erf",
     code="erf",
     rewrite=lambda z: 2 * Phi(sqrt(2) * z) - 1,
+    meaning=(1, "the error function"),
 )
 usual(
     "erfc",
@@ -45,6 +47,7 @@ usual(
     code="erfc",
     rewrite=lambda z: 2 * Phi(-sqrt(2) * z),
     log=lambda z: log(2) + log(Phi(-sqrt(2) * z)),
+    meaning=(1, "the complementary error function"),
 )
 usual("erfi", monotone=True, array="scipy.special.erfi")
 add(
@@ -76,8 +79,15 @@ add(
     maple_definition="Phi := (z) -> erfc(-z/sqrt(2))/2:",
     mathematica="Phi",
     mathematica_definition="Phi[z_] := Erfc[-z/Sqrt[2]]/2;",
+    meaning=(1, "the standard normal distribution function"),
 )
-add(PhiInverse, ball=PhiInverse._ball, monotone=True, array="scipy.special.ndtri")
+add(
+    PhiInverse,
+    ball=PhiInverse._ball,
+    monotone=True,
+    array="scipy.special.ndtri",
+    meaning=(1, "the standard normal quantile function"),
+)
 add(
     OwenT,
     ball=OwenT._ball,
@@ -86,6 +96,7 @@ add(
     maple_definition="OwenT := (h, a) -> "
     "Int(exp(-h^2*(1 + unknown^2)/2)/(1 + unknown^2), unknown = 0 .. a)/(2*Pi):",
     mathematica="OwenT",
+    meaning=(2, "Owen's T function"),
 )
 
 # The gamma function and its kin
@@ -120,6 +131,7 @@ add(
     largest_exact=_SHORT_GAMMA,
     maple="GAMMA",
     mathematica="Gamma",
+    meaning=(1, "the gamma function"),
 )
 add(
     loggamma,
@@ -133,6 +145,7 @@ add(
     code=portable.log_gamma,
     maple="lnGAMMA",
     mathematica="LogGamma",
+    meaning=(1, "the logarithm of the gamma function"),
 )
 add(
     sympy.polygamma,
@@ -179,6 +192,7 @@ add(
     rewrite=beta_in_gammas,
     maple="Beta",
     mathematica="Beta",
+    meaning=(2, "the beta function"),
 )
 _INCOMPLETE: dict[str, Any] = {"parameters": (0,), "monotone": True, "analytic": off_negative_axis}
 add(
@@ -212,6 +226,7 @@ add(
     maple="GammaP",
     maple_definition="GammaP := (a, z) -> z^a*exp(-z)*hypergeom([1], [a + 1], z)/GAMMA(a + 1):",
     mathematica="GammaRegularized[{0}, 0, {1}]",
+    meaning=(2, "the regularised lower incomplete gamma function"),
 )
 add(
     GammaQ,
@@ -222,6 +237,7 @@ add(
     maple="GammaQ",
     maple_definition="GammaQ := (a, z) -> GAMMA(a, z)/GAMMA(a):",
     mathematica="GammaRegularized",
+    meaning=(2, "the regularised upper incomplete gamma function (not the normal tail)"),
 )
 add(
     BetaI,
@@ -234,6 +250,28 @@ add(
     maple="BetaI",
     maple_definition="BetaI := (a, b, z) -> z^a*hypergeom([a, 1 - b], [a + 1], z)/(a*Beta(a, b)):",
     mathematica="BetaRegularized[{2}, {0}, {1}]",
+    meaning=(3, "the regularised incomplete beta function"),
+)
+add(
+    GammaPInverse,
+    names=(),
+    ball=GammaPInverse._ball,
+    parameters=(0,),
+    meaning=(2, "the quantile function of the gamma law of that shape and scale 1"),
+)
+add(
+    GammaQInverse,
+    names=(),
+    ball=GammaQInverse._ball,
+    parameters=(0,),
+    meaning=(2, "the point that the gamma law of that shape and scale 1 exceeds so often"),
+)
+add(
+    BetaIInverse,
+    names=(),
+    ball=BetaIInverse._ball,
+    parameters=(0, 1),
+    meaning=(3, "the quantile function of the beta law of those shapes"),
 )
 
 # Bessel functions, and others
@@ -312,6 +350,7 @@ _bessel(
     log_ball=series.log_bessel_i,
     log_array=_log_bessel_i,
     log_code=portable.log_bessel_i,
+    meaning=(2, "the modified Bessel function of the first kind"),
 )
 _bessel(
     "k",
@@ -321,8 +360,14 @@ _bessel(
     log_ball=series.log_bessel_k,
     log_array=_log_bessel_k,
     log_code=portable.log_bessel_k,
+    meaning=(2, "the modified Bessel function of the second kind"),
 )
-_bessel("j", partial(series.cylinder, arb.bessel_j), acb.bessel_j)
+_bessel(
+    "j",
+    partial(series.cylinder, arb.bessel_j),
+    acb.bessel_j,
+    meaning=(2, "the Bessel function of the first kind"),
+)
 _bessel("y", partial(series.cylinder, arb.bessel_y), acb.bessel_y)
 add(
     sympy.LambertW,
@@ -332,6 +377,7 @@ add(
     array=_real_lambert_w,
     maple="LambertW",
     mathematica="ProductLog",
+    meaning=(1, "Lambert's function; the index −1 marks its lower branch"),
 )
 add(
     sympy.zeta,
@@ -341,6 +387,7 @@ add(
     largest_exact=_SHORT_GAMMA,
     maple="Zeta",
     mathematica="Zeta",
+    meaning=(1, "Riemann's zeta function, or with a second argument Hurwitz's"),
 )
 add(sympy.Si, flint="si", array=lambda special, z: special.sici(z)[0], names=(), maple="Si")
 add(sympy.Ci, flint="ci", analytic=off_negative_axis, names=(), maple="Ci")
