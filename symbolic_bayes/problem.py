@@ -26,7 +26,7 @@ from ._numerics.caching import cached_property
 from ._numerics.status import Status
 from ._solvers.estimates import Estimate
 from ._solvers.line.solution import Case
-from ._solvers.reading import read_spec
+from ._solvers.reading import read_spec, with_one_symbol_a_name
 from ._solvers.solution import InThePlane, OnTheLine, Solution
 from ._solvers.solve import solve
 from ._solvers.spec import ProblemSpec
@@ -234,7 +234,7 @@ class Problem:
 
         exact_values = read_substitutions(values, self.spec.all_symbols, value)
         with precision(BASE_BITS):
-            spec = self.spec.subs(exact_values)
+            spec = with_one_symbol_a_name(self.spec.subs(exact_values))
         check_assumptions(spec)
         return Problem.from_spec(spec)
 

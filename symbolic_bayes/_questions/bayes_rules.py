@@ -17,6 +17,7 @@ from .._inputs.symbols import in_symbols
 from .._inputs.tables import PointArray
 from .._numerics.doubles import Doubles
 from .._roots.tables import joined
+from .._solvers.conditions import as_condition
 from .._solvers.line.partition import line_classes
 from .._solvers.line.solution import LineSolution
 from .._solvers.solution import Solution
@@ -27,7 +28,7 @@ from .._solvers.spec import ProblemSpec
 from ..distributions.multivariate.elliptical import Elliptical
 from ..distributions.multivariate.normal import all_regular
 from ..errors import InvalidInput
-from .reading import as_condition, read_rule
+from .reading import read_rule
 from .rules import (
     GivenRule,
     by_pairwise_margins,

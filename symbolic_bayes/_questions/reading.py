@@ -1,13 +1,12 @@
 """Read what a user gives as a rule. A higher layer registers its own kinds with ``read_rule``."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Mapping, Set
 from functools import partial, singledispatch
 
 import numpy as np
 import sympy
 from numpy.typing import NDArray
-from sympy import S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -17,13 +16,11 @@ from .._inputs.foreign import is_instance
 from .._inputs.numbers import exact
 from .._inputs.symbols import in_symbols, read_condition
 from .._numerics.doubles import Doubles
-from .._roots.terms import X
-from .._solvers.line.events import membership
-from .._solvers.space.events.event import put_in
+from .._solvers.conditions import as_condition
 from .._solvers.spec import ProblemSpec
 from ..distributions.distribution import domain_of
 from ..errors import InvalidInput
-from .rules import GivenRule, certain, decision_of
+from .rules import GivenRule, certain
 
 COORDINATE_NAME = re.compile(r"[xyzXYZ]|x[0-9]+")  # a slip for a variable, and so no new parameter
 
@@ -36,7 +33,7 @@ def read_rule(given: object, spec: ProblemSpec) -> GivenRule:
 
         return read_model(given, spec)
     if isinstance(given, Mapping):
-        decisions = [decision_of(label, spec) for label in given]
+        decisions = [spec.decision_index(label) for label in given]
         conditions = [_users_condition(region, spec) for region in given.values()]
         return GivenRule(certain(decisions), conditions, needs_check=True)
     if isinstance(given, str | bool | Set | sympy.Set | Boolean | ByCase):
@@ -56,29 +53,6 @@ def read_rule(given: object, spec: ProblemSpec) -> GivenRule:
         "a rule is a condition such as 'x > 1.5', a mapping from label to condition, a Problem, a "
         f"fitted classifier or a function of an array of points, not {given!r:.80}"
     )
-
-
-def as_condition(region: sympy.Basic, variables: Sequence[Symbol], spec: ProblemSpec) -> Boolean:
-    """Return a set, a set for each case, or a condition, as a condition on some variables."""
-    if isinstance(region, ByCase):
-        return sympy.Or(*(case & as_condition(part, variables, spec) for part, case in region.args))
-    if not isinstance(region, sympy.Set):
-        return region
-    if region is S.EmptySet:
-        return S.false
-    if isinstance(region, sympy.Union):
-        return sympy.Or(*(as_condition(part, variables, spec) for part in region.args))
-    sides = region.flatten().args if isinstance(region, sympy.ProductSet) else [region]
-    if len(sides) != len(variables):
-        raise InvalidInput(
-            f"the set {region} is not one of points {tuple(variables)}; write it as a condition"
-        )
-    counts = spec.classes[0].discrete_axes
-    parts = (
-        put_in(membership(side, axis in counts), {X: x})
-        for axis, (side, x) in enumerate(zip(sides, variables))
-    )
-    return sympy.And(*parts)
 
 
 def _users_condition(given: object, spec: ProblemSpec) -> Boolean:
@@ -128,7 +102,7 @@ def _decisions_of(
     are_truths = answers.dtype == bool and len(spec.labels) == 2
     if are_truths and not all(isinstance(label, bool) for label in spec.labels):
         return answers.ravel().astype(np.intp)
-    return indices_of(answers, partial(decision_of, spec=spec))
+    return indices_of(answers, spec.decision_index)
 
 
 def indices_of(labels: np.ndarray, index_of: Callable[[Hashable], int]) -> NDArray[np.intp]:

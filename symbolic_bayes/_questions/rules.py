@@ -168,17 +168,6 @@ def reordered(rule: GivenRule, axes: Sequence[int]) -> GivenRule:
     return replace(rule, scores={name: q.composed(columns) for name, q in rule.scores.items()})
 
 
-def decision_of(label: Hashable, spec: ProblemSpec) -> int:
-    """Return the index of a label, or of ``REJECT``."""
-    if label is not REJECT:
-        return spec.index_of(label)
-    if spec.costs.reject is None:
-        raise InvalidInput(
-            "the rule may name no class, but the problem has no cost for that; make it with reject="
-        )
-    return len(spec.labels)
-
-
 def matched_decisions(labels: Sequence[Hashable], spec: ProblemSpec) -> list[int]:
     """Return the index of each of a trained rule's decisions: by label, or in order for a list."""
     named = [label for label in labels if label is not REJECT]
@@ -189,7 +178,7 @@ def matched_decisions(labels: Sequence[Hashable], spec: ProblemSpec) -> list[int
                 f"{spec.labels!r:.100}; make them equal"
             )
         labels = [label if label is REJECT else named.index(label) for label in labels]
-    return [decision_of(label, spec) for label in labels]
+    return [spec.decision_index(label) for label in labels]
 
 
 def matched_axes(variables: Sequence[Symbol], spec: ProblemSpec) -> list[int]:

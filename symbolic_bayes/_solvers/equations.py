@@ -15,7 +15,7 @@ from .._exact.quantities import ORACLE, from_expr, to_expr
 from .._exact.tidying import mask, shortest, unmasked
 from ..distributions.distribution import Distribution
 from .cases import split_spec
-from .spec import REJECT, ProblemSpec
+from .spec import ProblemSpec
 
 
 def discriminant(spec: ProblemSpec, label: Hashable) -> Expr:
@@ -31,16 +31,14 @@ def discriminant(spec: ProblemSpec, label: Hashable) -> Expr:
 
 def boundary_equation(spec: ProblemSpec, first: Hashable, second: Hashable) -> sympy.Eq:
     """Return difference = 0, where the difference is positive if ``first`` is the better."""
-    chosen, rival = _decision_index(spec, first), _decision_index(spec, second)
-    savings = {
-        truth: to_expr(prior * (spec.cost(truth, rival) - spec.cost(truth, chosen)))
-        for truth, prior in enumerate(spec.priors)
-    }
-    savings = {truth: saving for truth, saving in savings.items() if saving != 0}
-    if spec.costs.loss is None and savings.keys() == {chosen, rival}:
-        opposed: tuple[int, int] | None = chosen, rival
-    else:
-        opposed = _opposed_pair(savings)
+    chosen, rival = spec.decision_index(first), spec.decision_index(second)
+    cost_differences, savings = {}, {}
+    for truth, prior in enumerate(spec.priors):
+        cost_difference = spec.cost(truth, rival) - spec.cost(truth, chosen)
+        saving = to_expr(prior * cost_difference)
+        if saving != 0:
+            cost_differences[truth], savings[truth] = to_expr(cost_difference), saving
+    opposed = _opposed_pair(cost_differences, chosen, rival)
     if opposed is None:
         difference = Add(
             *(saving * spec.classes[i].density(*spec.variables) for i, saving in savings.items())
@@ -86,18 +84,25 @@ def _coefficients(terms: Iterable[Expr], variables: Sequence[Symbol]) -> dict[Ex
     return coefficients
 
 
-def _decision_index(spec: ProblemSpec, decision: Hashable) -> int:
-    if decision is REJECT and spec.costs.reject is not None:
-        return len(spec.labels)
-    return spec.index_of(decision)
+def _opposed_pair(
+    cost_differences: dict[int, Expr], chosen: int, rival: int
+) -> tuple[int, int] | None:
+    """If just two classes matter, return the one that gains by a choice and the one that loses.
 
-
-def _opposed_pair(savings: dict[int, Expr]) -> tuple[int, int] | None:
-    """If just two classes matter, return the one that gains and the one that loses."""
-    if len(savings) != 2:
+    A boundary needs cost differences of opposite signs, so the larger is the gain. Where symbols
+    hide which that is, a mistake is taken to cost more than the right decision.
+    """
+    if len(cost_differences) != 2:
         return None
-    gaining, losing = sorted(savings, key=lambda truth: savings[truth].could_extract_minus_sign())
-    if savings[gaining].is_negative or savings[losing].is_positive:
+    gaining, losing = cost_differences
+    lead = cost_differences[gaining] - cost_differences[losing]
+    if lead.is_negative:
+        gaining, losing = losing, gaining
+    elif not lead.is_positive:
+        if lead == 0 or cost_differences.keys() != {chosen, rival}:
+            return None
+        gaining, losing = chosen, rival
+    if cost_differences[gaining].is_negative or cost_differences[losing].is_positive:
         return None
     return gaining, losing
 

@@ -16,6 +16,7 @@ from .._exact.quantities import from_expr, sign
 from .._exact.tidying import length
 from ..distributions.continuous import Normal
 from .cases import split_spec
+from .line.rendering import boundary_stem
 from .line.solution import Case
 from .solution import Solution
 from .solve import solve
@@ -49,7 +50,7 @@ def _in_parts(solution: Solution, taken: set[Symbol]) -> NamedParts:
         return whole
     meaningful = _by_distance(solution, taken)
     if meaningful is None and solution.line is not None:
-        meaningful = _by_boundaries(solution.line.cases, taken)
+        meaningful = _by_boundaries(solution.line.cases, solution.spec.variables[0], taken)
     mechanical = with_repeats_named(whole, taken)
     if meaningful is not None:
         meaningful = with_repeats_named(meaningful, taken)
@@ -88,7 +89,7 @@ def _in_boundaries(case: Case) -> Expr:
     return case.named_error
 
 
-def _by_boundaries(cases: Sequence[Case], taken: set[Symbol]) -> NamedParts | None:
+def _by_boundaries(cases: Sequence[Case], x: Symbol, taken: set[Symbol]) -> NamedParts | None:
     """Return the error in the boundaries. One that several cases share has one name."""
     formulas = list(map(_in_boundaries, cases))
     used = [
@@ -98,9 +99,9 @@ def _by_boundaries(cases: Sequence[Case], taken: set[Symbol]) -> NamedParts | No
     points = list(dict.fromkeys(p for own in used for p in own.values() if length(p) > 1))
     if not 0 < len(points) <= MAX_BOUNDARIES:
         return None
-    stem = next(case.names[0] for case in cases if case.names).name.removesuffix("_1")
-    others = {symbol for symbol in taken if symbol.name != stem}  # x_1 may stand beside x
-    names = dict(zip(points, numbered(unused_stem((stem, *"tuc"), others), len(points))))
+    others = {symbol for symbol in taken if symbol.name != x.name}  # x_1 may stand beside x
+    stem = unused_stem((boundary_stem(x), *"tuc"), others)
+    names = dict(zip(points, numbered(stem, len(points))))
     values: list[Expr] = [
         substitute(formula, {name: names.get(p, p) for name, p in own.items()})
         for formula, own in zip(formulas, used)

@@ -10,6 +10,7 @@ from sympy import Expr
 from .._exact.cases.merging import as_piecewise, envelope_by_case, leaves, mapped, merged
 from .._exact.cases.polishing import polished
 from .._exact.cases.splitting import CaseSplit, CaseSymbols, split_further
+from .._exact.computed import status_of
 from .._exact.containers import Piecewise
 from .._exact.quantities import no_closed_form
 from .._exact.stand_ins import ConditionSide
@@ -144,8 +145,7 @@ class ParametricSolution(Generic[Solved]):
 
     @property
     def status(self) -> Status:
-        self.error  # noqa: B018 (raises NoClosedForm if there is no formula)
-        return Status.PROVED
+        return status_of(self.error)
 
     @cached_property
     def method_name(self) -> str:

@@ -13,6 +13,11 @@ from .spec import ProblemSpec
 # Each posterior as 1/(1 + ratios) reads best, but all of them then take k**2 terms.
 MAX_CLASSES_AS_RATIOS = 20
 
+# For arrays of points, which are worked in doubles wherever those can be trusted.
+TRUSTED_ERROR = 1e-10  # in a log density, and so about the relative error of a posterior
+LOG_OF_SMALLEST = -745  # a class this far behind the best has a posterior of 0 in doubles
+FEW_ROWS = 50  # for fewer, balls are quicker than a new origin
+
 
 def largest(values: Sequence[Expr]) -> int:
     """Return the index of the largest of some real constants, the first on a tie."""

@@ -50,7 +50,7 @@ def read_spec(
         if loss is not None or reject is not None:
             spec = spec.with_costs(_read_costs(loss, reject, labels))
         if spec.free_symbols:
-            spec = _with_one_symbol_a_name(spec)
+            spec = with_one_symbol_a_name(spec)
     if assume is None:
         return spec
     from .cases import with_assumptions
@@ -100,8 +100,8 @@ def _read_costs(loss: object, reject: object, labels: Sequence[Hashable]) -> Cos
     return Costs(matrix, None if reject is None else exact(reject, "the cost of rejecting"))
 
 
-def _with_one_symbol_a_name(spec: ProblemSpec) -> ProblemSpec:
-    """Where symbols share a name, keep the one with the most assumptions."""
+def with_one_symbol_a_name(spec: ProblemSpec) -> ProblemSpec:
+    """Where symbols share a name, keep the one with the most assumptions. Refuse a variable's."""
     symbols = spec.free_symbols
     chosen = by_name(symbols)
     if clash := chosen.keys() & {variable.name for variable in spec.variables}:

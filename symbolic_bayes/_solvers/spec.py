@@ -133,6 +133,16 @@ class ProblemSpec:
             )
         return self.labels.index(label)
 
+    def decision_index(self, decision: Hashable) -> int:
+        """Return the index in ``decisions`` of a label, or of ``REJECT``."""
+        if decision is not REJECT:
+            return self.index_of(decision)
+        if self.costs.reject is None:
+            raise InvalidInput(
+                "REJECT names no class, and the problem has no cost for that; make it with reject="
+            )
+        return len(self.labels)
+
     def fingerprint(self, *details: object) -> str:
         """Return a text that stands for the densities, priors and costs, and further details."""
         classes = [law.fingerprint for law in self.classes]

@@ -7,16 +7,13 @@ from typing import TYPE_CHECKING, NoReturn
 import sympy
 from sympy import Expr, Float
 
-from .._exact.containers import ByCase
 from .._exact.quantities import no_closed_form, to_expr
 from .._numerics.caching import cached_property
 from .._numerics.status import Status
-from .._roots.terms import X
 from ..distributions.vectors.vector_form import VectorForm
 from ..errors import InvalidInput, Undecided
 from .equations import boundary_equation
 from .estimates import Estimate, estimate_from_digits
-from .line.events import membership
 from .line.solution import Case
 from .solution import OnTheLine, Solution
 from .spec import ProblemSpec
@@ -112,8 +109,11 @@ class ReducedSolution(VectorSolution):
 
     @cached_property
     def regions(self) -> dict[Hashable, sympy.Basic]:
+        from .conditions import as_condition  # it loads NumPy
+
+        spec = self.reduction.spec
         return {
-            label: self.reduction.at_the_point(_as_condition(region, self.reduction.spec))
+            label: self.reduction.at_the_point(as_condition(region, spec.variables, spec))
             for label, region in self.reduced.regions.items()
         }
 
@@ -222,14 +222,3 @@ class UnreducedSolution(VectorSolution):
                 relation = sympy.Gt if other < index else sympy.Ge
                 conditions.append(relation(difference, 0, evaluate=False))
         return sympy.And(*conditions)
-
-
-def _as_condition(region: sympy.Basic, reduced: ProblemSpec) -> sympy.Basic:
-    """Return a set, or a set for each case, as a condition on the statistic."""
-    if isinstance(region, ByCase):
-        return sympy.Or(*(case & _as_condition(part, reduced) for part, case in region.args))
-    if not isinstance(region, sympy.Set):
-        return region
-    condition = membership(region, reduced.classes[0].discrete)
-    with sympy.evaluate(False):  # SymPy would try to decide each comparison, slowly
-        return condition.xreplace({X: reduced.variables[0]})

@@ -2,6 +2,7 @@
 
 import math
 import random
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
@@ -21,7 +22,7 @@ from .._questions.isolating import candidates
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..genetic.objective import RangeLike, read_range
 from ..problem import Problem
-from .refining import crossing, warn_of_estimates
+from .refining import crossing
 from .scanning import Curve, cells, scan
 from .subjects import Subject, read_subject
 
@@ -102,13 +103,22 @@ def solve_for(
     with curve.bar:
         if others:
             return _in_other_symbols(curve, others, low, high)
-        if curve.is_whole:
-            return _least_whole_number(curve, low, high)
-        with suppress(NoClosedForm, Undecided):
-            roots = candidates(subject.formula(), target, unknown)
-            if solutions := _solutions_among(roots, curve, {}, low, high):
-                return _only(solutions, curve)
-        return _only(_by_scanning(curve, low, high), curve)
+        solution = _as_number(curve, low, high)
+    if curve.accuracy is not None:
+        message = f"the {criterion} is simulated, so {unknown} is an estimate: {curve.accuracy}"
+        warnings.warn(message, stacklevel=2)
+    return solution
+
+
+def _as_number(curve: Curve, low: float, high: float) -> Expr:
+    """Solve where there is no other symbol: by the formula if it inverts, or else by a scan."""
+    if curve.is_whole:
+        return _least_whole_number(curve, low, high)
+    with suppress(NoClosedForm, Undecided):
+        roots = candidates(curve.subject.formula(), curve.target, curve.symbol)
+        if solutions := _solutions_among(roots, curve, {}, low, high):
+            return _only(solutions, curve)
+    return _only(_by_scanning(curve, low, high), curve)
 
 
 def _read_target(subject: Subject, unknown: Symbol, given: object) -> Expr:
@@ -241,7 +251,7 @@ def _least_whole_number(curve: Curve, low: float, high: float) -> Integer:
             counted = range(max(first, reached - MAX_COUNTED), reached + 1)
             reached = next(whole for whole in counted if curve.sample(whole) <= 0)
         if noise := curve.noise.get(reached):
-            warn_of_estimates(curve, f"the {curve.criterion} there is known to {noise:.1%}")
+            curve.accuracy = f"the {curve.criterion} there is known to {noise:.1%}"
         return Integer(reached)
     raise _unreachable(curve)
 

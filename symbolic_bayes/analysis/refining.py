@@ -1,7 +1,6 @@
 """Turn a sign change of the gap into a number that ``N`` can take to any digits."""
 
 import math
-import warnings
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -68,14 +67,8 @@ def _simulated_root(curve: Curve, low: float, high: float, rising: bool) -> Floa
     standard_error = max(
         (right - left) * noise / max(change, noise), abs(root) * 2**-SIMULATED_BITS
     )
-    warn_of_estimates(curve, f"its standard error is about {standard_error:.1g}")
+    curve.accuracy = f"its standard error is about {standard_error:.1g}"
     return Float(root, max(1, math.floor(math.log10(abs(root) / standard_error)) + 1))
-
-
-def warn_of_estimates(curve: Curve, accuracy: str) -> None:
-    """Tell the caller of ``solve_for`` that the answer rests on simulation."""
-    message = f"the {curve.criterion} is simulated, so {curve.symbol} is an estimate: {accuracy}"
-    warnings.warn(message, stacklevel=5)
 
 
 def _has_many_digits(numeric: Subject) -> bool:

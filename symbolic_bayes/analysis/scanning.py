@@ -29,7 +29,8 @@ VAST_GAP = 1e100  # stands for the logarithm of an error of 0, or of one beyond 
 class Curve:
     """The gap log(value/target) along a subject's one symbol. It remembers its ``samples``.
 
-    ``noise`` has the standard error of the gap at each point that had to be simulated.
+    ``noise`` has the standard error of the gap at each point that had to be simulated. If the
+    solution rests on such points, ``accuracy`` says how well it is known.
     """
 
     def __init__(self, subject: Subject, symbol: Symbol, target: Expr, is_whole: bool) -> None:
@@ -37,6 +38,7 @@ class Curve:
         self.target, self.is_whole = target, is_whole
         self.samples: dict[float, float] = {}
         self.noise: dict[float, float] = {}
+        self.accuracy: str | None = None
         self.bar = Progress("solve_for")
         self._failures = 0
 

@@ -50,8 +50,9 @@ def test_an_error_that_is_only_estimated():
         for k in range(3)
     ]
     problem = Problem(blobs)
-    with pytest.warns(UserWarning, match="g is an estimate"):
+    with pytest.warns(UserWarning, match="g is an estimate") as caught:
         shift = sb.solve_for(problem, g, error=0.5)
+    assert caught[0].filename == __file__
     assert problem.subs(g, shift).error_estimate(1e-3).value == pytest.approx(0.5, abs=0.01)
 
 

@@ -164,3 +164,12 @@ def test_three_symbols():
 def test_refusals(problem, laws, message):
     with pytest.raises(sb.InvalidInput, match=message):
         problem.average(laws)
+
+
+def test_an_error_whose_steps_are_ceilings():
+    def error(rate):
+        return stats.poisson.pmf(np.arange(40), [[rate], [2 * rate]]).min(axis=0).sum() / 2
+
+    expected, _ = integrate.quad(error, 0.5, 1.5, points=[np.log(2), np.log(4)])
+    mean = Problem([sb.Poisson(2 * a), sb.Poisson(a)]).average({a: Uniform(0.5, 1.5)})
+    assert float(mean) == pytest.approx(expected, rel=1e-10)

@@ -1,5 +1,8 @@
 """The coefficients of a boundary equation face the way that the parameters make positive."""
 
+from itertools import permutations
+from math import exp
+
 import pytest
 import sympy
 from sympy import log
@@ -33,3 +36,31 @@ def test_logarithms_of_the_point_cancel():
 def test_the_discriminant_of_a_class_with_no_prior_is_minus_infinity():
     problem = sb.Problem([sb.Normal(k, 1) for k in range(3)], [0, 0.5, 0.5])
     assert problem.discriminant(0) == -sympy.oo
+
+
+@pytest.mark.parametrize(
+    "costs",
+    [
+        {"loss": [[0, 1], [5, 0]]},
+        {"loss": [[0, "a"], ["b", 0]]},
+        {"loss": [["c", "a"], ["b", "c/2"]]},
+        {"loss": [[1, 0], [0, 1]]},
+        {"loss": [[0, "a"], [0, "a"]]},
+        {"reject": "c"},
+        {"loss": [[0, "a"], ["b", 0]], "reject": "c"},
+    ],
+    ids=str,
+)
+def test_the_side_is_positive_where_the_first_decision_costs_less(costs):
+    problem = sb.Problem([sb.Normal(0, 1), sb.Normal(2, 1)], [q, 1 - q], **costs)
+    values = {"q": 0.25, "a": 2, "b": 3, "c": 0.25}
+    loss = sympy.Matrix(costs.get("loss", [[0, 1], [1, 0]])).subs(values)
+    columns = {0: loss[:, 0], 1: loss[:, 1]}
+    if "reject" in costs:
+        columns[sb.REJECT] = sympy.Matrix([values["c"]] * 2)
+    for first, second in permutations(columns, 2):
+        side = problem.boundary_equation(first, second).lhs
+        for point in (-3, 5):
+            weighted = [0.25 * exp(-(point**2) / 2), 0.75 * exp(-((point - 2) ** 2) / 2)]
+            saving = (columns[second] - columns[first]).dot(weighted)
+            assert side.subs({**values, "x": point}) * saving > 0, (first, second, point)

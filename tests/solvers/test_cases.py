@@ -319,3 +319,13 @@ def test_formulas_that_sympy_would_rewrite(classes):
     problem = sb.Problem(classes)
     values = {symbol: sympy.Rational(3, 2) for symbol in problem.error.free_symbols}
     assert_digits(problem.error.subs(values), problem.subs(values).error_value(22), 20)
+
+
+def test_a_parameter_cannot_become_the_variable():
+    with pytest.raises(sb.InvalidInput, match="both a variable and a parameter"):
+        sb.Problem(["Normal(0, 1)", "Normal(m, 1)"]).subs({"m": "x"})
+
+
+def test_a_formula_is_only_as_sure_as_its_functions():
+    problem = sb.Problem(["Gamma(10**9, 1)", "Gamma(10**9, s)"], assume="s > 1")
+    assert problem.status == "converged"

@@ -36,3 +36,10 @@ def test_the_error_agrees_with_the_numbers(classes, priors, costs):
 def test_each_value_has_its_own_few_cases():
     problem = sb.Problem([sb.Bernoulli(a), sb.Bernoulli(b)], [q, 1 - q], reject=0.25)
     assert [len(term.args) for term in problem.error.args] == [3, 3]
+
+
+@pytest.mark.parametrize("reject", [-1, q])
+def test_a_reward_for_rejecting_counts_at_a_value_that_one_class_takes(reject):
+    classes = [sb.Categorical({0: a, 1: 1 - a}), sb.Categorical({1: b, 2: 1 - b})]
+    risk = sb.Problem(classes, reject=reject).risk
+    assert risk.subs({a: GRID[1], b: GRID[2], q: -1}) == -1

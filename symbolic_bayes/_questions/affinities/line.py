@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import pairwise
 
 import sympy
 from sympy import Add, Expr, Mul, Rational
@@ -12,7 +11,8 @@ from ..._exact.forms import power, substitute
 from ..._exact.quantities import ONE, from_expr, to_expr
 from ..._numerics import arb, fmpq
 from ..._numerics.caching import cached_property
-from ..._roots.terms import X, overlay, shown
+from ..._roots.terms import X, shown
+from ..._solvers.line.common_cells import terms_by_cell
 from ..._solvers.power_integral import PowerIntegral, SharedCell
 from ...distributions.formulas.geometric_means import MAX_WRITTEN_TERMS
 from ...distributions.univariate import Univariate
@@ -36,16 +36,8 @@ class LineTransform(HellingerTransform):
     @cached_property
     def cells(self) -> list[SharedCell]:
         """The cells of the common support, from left to right."""
-        weighted = [law.weighted(ONE) for law in self.laws]
-        # Terms are told apart by identity, as two classes may share their kernels.
-        owners = {id(term): index for index, own in enumerate(weighted) for term in own}
-        points, groups = overlay([term for own in weighted for term in own])
-        cells = []
-        for (low, high), group in zip(pairwise(points), groups):
-            terms = [[t for t in group if owners[id(t)] == k] for k in range(len(weighted))]
-            if all(terms):
-                cells.append(SharedCell(low, high, terms))
-        return cells
+        cells = terms_by_cell(self.laws)
+        return [SharedCell(low, high, terms) for low, high, terms in cells if all(terms)]
 
     def affinity_formula(self) -> Expr | None:
         if len(self.cells) > MAX_WRITTEN_TERMS and not any(law.free_symbols for law in self.laws):

@@ -91,7 +91,8 @@ def _formula(draws: Draws, criterion: Criterion) -> Expr | None:
     supports = [bound for bound in draws.supports if bound.free_symbols <= spec.free_symbols]
     with suppress(NoClosedForm, Undecided):
         formula = criterion.formula(solve(spec.assuming([*spec.assumptions, *supports])))
-        if not any(step.free_symbols & draws.laws.keys() for step in formula.atoms(sympy.floor)):
+        steps = formula.atoms(sympy.floor, sympy.ceiling)
+        if not any(step.free_symbols & draws.laws.keys() for step in steps):
             return formula
     return None
 

@@ -1,6 +1,6 @@
 """Intervals on which each of two classes has one formula, and their likelihood ratio there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -28,6 +28,7 @@ from ..._roots.isolation.unimodal import trend_of
 from ..._roots.solver import solve
 from ..._roots.terms import Term, X, is_plain, log_ratio, overlay, shown, size_ratio
 from ...distributions.evaluation.tails import breakpoints_inside, mass_of
+from ...distributions.univariate import Univariate
 from ...errors import NoClosedForm, Undecided
 from ..spec import ProblemSpec
 from .partition import line_classes
@@ -110,16 +111,21 @@ class CommonCell(NamedTuple):
         return None
 
 
+def terms_by_cell(laws: Sequence[Univariate]) -> Iterator[tuple[Value, Value, list[list[Term]]]]:
+    """Yield the ends of each cell from left to right, and the terms of each class on it."""
+    weighted = [law.weighted(ONE) for law in laws]
+    # Tell the terms apart by identity: two classes may be one object, and so share their kernels.
+    owners = {id(term): index for index, own in enumerate(weighted) for term in own}
+    points, groups = overlay([term for own in weighted for term in own])
+    for (low, high), group in zip(pairwise(points), groups):
+        yield low, high, [[t for t in group if owners[id(t)] == k] for k in range(len(laws))]
+
+
 def common_cells(spec: ProblemSpec) -> Iterator[CommonCell]:
     """Yield the cells of two classes from left to right, less those off both supports."""
-    null, other = (part.weighted(ONE) for part in line_classes(spec))
-    # Tell the terms apart by identity: the classes may be one object, and so share their kernels.
-    of_null = set(map(id, null))
-    points, groups = overlay(null + other)
-    for (low, high), terms in zip(pairwise(points), groups):
-        if terms:
-            own = [term for term in terms if id(term) in of_null]
-            yield CommonCell(low, high, own, [term for term in terms if id(term) not in of_null])
+    for low, high, (null, other) in terms_by_cell(line_classes(spec)):
+        if null or other:
+            yield CommonCell(low, high, null, other)
 
 
 def as_count(count: Value) -> int:

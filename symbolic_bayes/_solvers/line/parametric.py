@@ -24,7 +24,7 @@ from ..solution import OnTheLine
 from ..spec import ProblemSpec
 from .partition import Partition
 from .probability_tables import sum_of_choices, sum_of_minima
-from .rendering import boundaries_of
+from .rendering import boundaries_of, boundary_stem
 from .solution import Case, LineSolution, case_of
 
 
@@ -65,9 +65,7 @@ class ParametricLineSolution(ParametricSolution[LineSolution]):
 
     def _unlike_the_parameters(self, names: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
         """Return other names for the boundaries, if a parameter is called x_1 or the like."""
-        if not names:
-            return names
-        stem = unused_stem((names[0].name.removesuffix("_1"), *"tuc"), self.spec.free_symbols)
+        stem = unused_stem((boundary_stem(self.spec.variables[0]), *"tuc"), self.spec.free_symbols)
         return tuple(numbered(stem, len(names)))
 
     @cached_property

@@ -36,13 +36,11 @@ from ..._numerics import EPSILON, NAN, arb, ball_function, precision, precisions
 from ..._numerics.doubles import Doubles
 from ..._roots.polynomials import shifted
 from ..._roots.terms import Term, X, divided
+from ..pointwise import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
 from ..spec import ProblemSpec
 
 Rows = NDArray[np.intp]
 CHUNK = 1 << 15  # points at a time, which keeps the arrays in the cache
-TRUSTED_ERROR = 1e-10  # in a log density, and so about the relative error of a posterior
-LOG_OF_SMALLEST = -745  # a class this far behind the best has a posterior of 0 in doubles
-FEW_ROWS = 50  # for fewer, balls are quicker than a new origin
 BALL_BITS = 128, 9000  # the last covers the square of any double, with digits to spare
 
 

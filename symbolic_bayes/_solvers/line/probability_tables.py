@@ -77,7 +77,9 @@ def sum_of_minima(spec: ProblemSpec) -> Expr | None:
 
 def _least(spec: ProblemSpec, costs: list[Expr]) -> Expr:
     """Return the Min of some costs, less those that the assumptions show to be no lower."""
-    if 0 in costs and spec.costs.loss is None:
+    reject = spec.costs.reject
+    none_is_negative = spec.costs.loss is None and (reject is None or reject.is_nonnegative)
+    if 0 in costs and none_is_negative:
         return sympy.S.Zero
 
     def job(case: ProblemSpec, scope: CaseSymbols) -> Expr:

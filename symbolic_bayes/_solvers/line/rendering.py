@@ -134,7 +134,12 @@ def regions_of(partition: Partition) -> list[sympy.Set]:
     ]
 
 
+def boundary_stem(x: Symbol) -> str:
+    """Return the letters that boundaries are named by: the variable's, if they are plain."""
+    return x.name if x.name.isalpha() and x.name.isascii() else "x"
+
+
 def names_for(points: Sequence[Value], x: Symbol) -> dict[int, Symbol]:
     """Name the points x₁, x₂, ..., by their ``id``."""
-    stem = x.name if x.name.isalpha() and x.name.isascii() else "x"
+    stem = boundary_stem(x)
     return {id(point): Symbol(f"{stem}_{k}") for k, point in enumerate(points, 1)}

@@ -18,7 +18,7 @@ from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Doubles, Indices
 from ...._numerics.progress import progress
 from ....distributions.multivariate.normal import MultivariateNormal
-from ...line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
+from ...pointwise import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
 from ...spec import ProblemSpec
 from ..rule import Rule, first_reaching
 from .log_densities import AnyLogDensities, LogDensities

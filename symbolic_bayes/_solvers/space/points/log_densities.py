@@ -18,8 +18,7 @@ from ...._numerics import EPSILON
 from ...._numerics.doubles import Doubles, Indices
 from ....distributions.distribution import Distribution
 from ....errors import InvalidInput, NoClosedForm
-from ...line.posteriors import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR
-from ...pointwise import decision_at, posterior_at
+from ...pointwise import FEW_ROWS, LOG_OF_SMALLEST, TRUSTED_ERROR, decision_at, posterior_at
 from ...spec import ProblemSpec
 from ..reduction import by_support
 from ..rule import TIE_ULPS, Rule, least

@@ -13,7 +13,7 @@ from ...._numerics.caching import cached_property
 from ...._numerics.doubles import Doubles, Indices
 from ....distributions.multivariate.normal import MultivariateNormal
 from ....errors import InvalidInput
-from ...line.posteriors import FEW_ROWS, TRUSTED_ERROR
+from ...pointwise import FEW_ROWS, TRUSTED_ERROR
 from ...spec import ProblemSpec
 from ..rule import TIE_ULPS, Rule, least
 from ..standardising import location_error
