@@ -112,6 +112,8 @@ def qr_triangle(columns: Sequence[Doubles]) -> Doubles:
 
 def about_mean(target: Doubles, constant: Doubles) -> float:
     """Return the sum of squares that is left when the target is fitted by a constant alone."""
+    if not np.ptp(target / constant):  # the rounding of its mean would pass for variation
+        return 0.0
     mean = (target @ constant) / (constant @ constant)
     return float(np.sum((target - mean * constant) ** 2))
 
