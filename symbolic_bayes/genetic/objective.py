@@ -13,6 +13,7 @@ from sympy import Expr, Symbol
 from .._arrays.gradient import Differentiable
 from .._inputs.named import read_vector, vector_names
 from .._inputs.numbers import exact
+from .._inputs.parsing import parse
 from .._inputs.symbols import by_name, in_symbols
 from .._inputs.types import Named, NumberLike, SupportsArray
 from .._numerics.doubles import Doubles
@@ -115,7 +116,7 @@ def read_objective(
         names, low, high = _read_box(bounds, [])
         objective = Objective(lambda points: sign * _call(f, points, vectorized), low, high)
         return objective, tuple(map(Symbol, names))
-    formula = _read_formula(f.expr if isinstance(f, sympy.Lambda) else f)
+    formula = _read_formula(f.expr if isinstance(f, sympy.Lambda) else f, bounds)
     own = by_name(formula.free_symbols)
     if isinstance(f, sympy.Lambda):
         implied = list(map(str, f.variables))
@@ -140,10 +141,12 @@ def read_objective(
     return Objective(values, low, high, gradient), variables
 
 
-def _read_formula(formula: object) -> Expr:
+def _read_formula(formula: object, bounds: object) -> Expr:
     """Return text as a formula. A SymPy formula keeps its floats, as it is evaluated in doubles."""
     if isinstance(formula, Expr) and not formula.is_Matrix:
         return formula
+    if isinstance(formula, str):  # a name that has a range is a variable, even if it is e
+        formula = parse(formula, {name: Symbol(name) for name, _ in named_ranges(bounds) or ()})
     return exact(formula, "the objective")
 
 
@@ -175,14 +178,24 @@ def _call(f: Function, points: Doubles, vectorized: bool) -> Doubles:
     if vectorized:
         values = np.asarray(f(points.T.copy()))
     else:
-        values = np.asarray([_value_at(f, point) for point in points.copy()])
+        values = _stacked([_value_at(f, point) for point in points.copy()])
     if values.size != len(points) or values.dtype.kind in "US" or values.flat[0] is None:
         raise InvalidInput(
             f"the objective must return one number for each point, not {values.ravel()[:2]!r:.60}"
         )
+    if values.dtype == object:  # SymPy's and mpmath's numbers may be complex too
+        values = values.astype(complex)
     if values.dtype.kind == "c":
         values = np.where(values.imag == 0, values.real, np.nan)
     return values.astype(float).ravel()
+
+
+def _stacked(values: list[ArrayLike]) -> np.ndarray:
+    """Join the values of a function, which may be numbers here and arrays of one number there."""
+    try:
+        return np.asarray(values)
+    except ValueError:
+        return np.concatenate([np.ravel(value) for value in values])
 
 
 def _value_at(f: Function, point: Doubles) -> ArrayLike:
