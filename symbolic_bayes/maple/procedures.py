@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import sympy
-from sympy import Expr, Float, Symbol
+from sympy import Expr, Float, S, Symbol
 
 from .._exact.cases.merging import envelope_by_case
 from .._exact.cases.splitting import CaseSymbols, split
@@ -24,6 +24,7 @@ from ..distributions.density import Density
 from ..distributions.distribution import Distribution
 from ..distributions.formulas.masses import typed_terms
 from ..distributions.reading import read_class, read_text
+from ..distributions.univariate import Univariate
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 
@@ -50,9 +51,13 @@ def _read_functions(items: object) -> _Functions:
 
 def _formula(law: Distribution) -> Expr:
     """Return a bare formula as it is, whatever its mass, and any other class as its density."""
-    if isinstance(law, Density) and law.domain is None:
+    if isinstance(law, Density) and law.domain is None and not law.normalize:
         return law.expr
     return law.density(*map(Symbol, default_names(law.dimension)))
+
+
+def _is_count(law: Distribution) -> bool:
+    return isinstance(law, Univariate) and law.discrete
 
 
 def Nhandang(items: Sequence[object] | str) -> sympy.Eq:
@@ -79,7 +84,7 @@ def Nhandang(items: Sequence[object] | str) -> sympy.Eq:
     """
     if isinstance(items, list | tuple) and items and isinstance(items[-1], list | tuple):
         items = [*items[:-1], *items[-1]]
-    given, _, formulas, variables = _read_functions(items)
+    given, laws, formulas, variables = _read_functions(items)
     count = len(formulas) - len(variables)
     functions, point = formulas[:count], formulas[count:]
     if count < 1 or not variables or not all(coordinate.is_number for coordinate in point):
@@ -95,6 +100,8 @@ def Nhandang(items: Sequence[object] | str) -> sympy.Eq:
         values = [substitute(function, dict(zip(variables, point))) for function in functions]
     except TypeError as error:
         raise InvalidInput(f"a function is not real at {tuple(point)}: {error}") from None
+    if len(point) == 1 and point[0].is_integer is False:  # a count's formula holds at integers only
+        values = [S.Zero if _is_count(law) else value for law, value in zip(laws, values)]
     check_densities(values, point)
     best = largest(values)
     as_given = given[best]

@@ -74,9 +74,13 @@ class _Worksheet(MapleParser):
                 if self.peek() != ":" and stored is not None:
                     values.append(self._shown(*stored))
                 self.position += 1
-            for arrow in self.unread.copy():  # so that no mistake passes unseen
-                self._shown(arrow, None)
+            self._read_unused_functions()
         return values
+
+    def _read_unused_functions(self) -> None:
+        """Read them while the names in them have their values, so that no mistake passes unseen."""
+        for arrow in self.unread.copy():
+            self._shown(arrow, None)
 
     @contextmanager
     def _giving_the_line(self) -> Iterator[None]:
@@ -103,6 +107,7 @@ class _Worksheet(MapleParser):
         if self.peek() in (";", ":"):
             return None
         if self.take("restart"):
+            self._read_unused_functions()
             self.assigned, self.digits = {}, DEFAULT_DIGITS
             return None
         if self.take("with"):
