@@ -54,3 +54,10 @@ def test_a_count_has_no_mass_between_the_integers():
 
 def test_restart_may_follow_a_function_that_was_never_called():
     assert sb.run_maple("h := x -> x: g := x -> h(x): restart: 1;") == [1]
+
+
+def test_an_eccentricity_is_a_parameter_in_its_square_too():
+    angles = np.arange(6.0)
+    data = {"x": angles, "y": 2 * 0.75 / (1 + 0.5 * np.cos(angles))}
+    fit = sb.regression.fit("a*(1 - e^2)/(1 + e*cos(x))", data)
+    assert float(fit.parameters["a"]) == pytest.approx(2)

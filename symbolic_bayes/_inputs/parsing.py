@@ -186,10 +186,19 @@ class Parser(Cursor):
         if name not in ("e", "E") or self.peek(1) not in ("^", "**") or self.is_defined(name):
             return False
         exponent = self.tokens[self.position + 2 : self.position + self.after_brackets(2)]
-        if name == "E" and all(part.kind == "number" or part.text in "(/)" for part in exponent):
+        is_number = all(part.kind == "number" or part.text in "(/)" for part in exponent)
+        if is_number and (name == "E" or self._has_symbol_e()):
             return False
         self.position += 2
         return True
+
+    def _has_symbol_e(self) -> bool:
+        """Whether e also stands without a power, as in (1 - e^2)/(1 + e*cos(x))."""
+        following = [token.text for token in self.tokens[1:]] + [""]
+        return any(
+            token.text == "e" and not token.module and after not in ("^", "**", "[")
+            for token, after in zip(self.tokens, following)
+        )
 
     def _power(self, base: Expr) -> Expr:
         exponent = self.operand(self.nested(self._signed))
