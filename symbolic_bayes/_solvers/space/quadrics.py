@@ -189,6 +189,8 @@ def quadric(equation: str | sympy.Basic | int, variables: VariablesLike | None =
     'hyperbolic paraboloid'
     """
     expr = _left_side(equation)
+    if expr.has(S.Infinity, S.NegativeInfinity):
+        raise InvalidInput("the equation has an infinite coefficient; give finite numbers")
     own = by_name(expr.free_symbols)
     if variables is None and not own:
         raise InvalidInput("the equation has no symbols; name its coordinates with variables=")

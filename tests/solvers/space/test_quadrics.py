@@ -98,3 +98,8 @@ def test_symbols():
 def test_what_is_no_quadric(equation, variables):
     with pytest.raises(sb.InvalidInput):
         sb.quadric(equation, variables)
+
+
+def test_an_infinite_coefficient_is_refused():
+    with pytest.raises(sb.InvalidInput, match="infinite"):
+        sb.quadric("x^2 + oo*y^2 = 1")

@@ -96,6 +96,14 @@ def is_finite(*laws: Univariate) -> bool:
     return all(map(math.isfinite, _ends(laws)))
 
 
+def first_step(laws: Sequence[Univariate]) -> range:
+    """Return the two values at the finite end of some counts, from that end inwards."""
+    low, high = _ends(laws)
+    if math.isfinite(low):
+        return range(int(low), int(low) + 2)
+    return range(int(high) - 1, int(high) - 3, -1)
+
+
 def all_values(*laws: Univariate) -> range | None:
     """Return the whole numbers that some classes take, if they are few."""
     low, high = _ends(laws)

@@ -249,12 +249,13 @@ def _atoms(laws: Sequence[Univariate], depth: int) -> tuple[list[Atom], list[Val
 def _open_ends(laws: Sequence[Univariate]) -> set[int]:
     """Return which ways the ratio of two infinite counts may go in the tails.
 
-    In an exponential family it is monotone, so its first step tells.
+    In an exponential family it is monotone, so its first step towards the tail tells.
     """
     if common_summary(laws) is None:
         return {-1, 1}
-    (a, b), (c, d) = (lattice.masses(law, range(1, 3)) for law in laws)
-    return {compare(d * a, c * b)}
+    (a, b), (c, d) = (lattice.masses(law, lattice.first_step(laws)) for law in laws)
+    direction = compare(d * a, c * b)
+    return {direction} if direction else {-1, 1}
 
 
 def _features(atoms: Sequence[Atom], copies: int) -> list[Counts]:

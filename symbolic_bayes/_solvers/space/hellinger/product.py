@@ -187,6 +187,10 @@ class ProductRatio:
                 wholes = self.shared_mass(0), self.shared_mass(1) * arb(-level).exp()
                 whole, ends = min(zip(wholes, (BELOW, ABOVE)), key=lambda pair: pair[0].mid())
                 outer = self._line(level, (0, 1), ends)
+                if outer.is_too_narrow:  # it lacks about the mean of |log ratio - level| at most
+                    _, mean, variance = self.moments(c)
+                    rounding = sum(part.count * part.rounding(c) for part in self.coordinates)
+                    return whole * arb(1, 2 * (abs(mean - level) + math.sqrt(variance) + rounding))
                 if outer.log_size < inner.log_size - 1:
                     gain = math.exp(min(inner.log_size - outer.log_size - 1, 100))
                     return whole - self._integral(outer).enclose(accuracy * gain, max_work)

@@ -26,6 +26,8 @@ MAX_STEPS = 60
 STRIDE = 2.0  # in the log of the distance from a pole, until the saddle is bracketed
 NEAR_SADDLE = 0.02  # in the log of the integrand; any point so near serves as well
 MAX_EXPONENT = 1e11  # a saddle beyond it shows a level outside the range of the log ratio
+LEAST_VARIANCE = 1e-18  # with less, a level within 100 deviations may have such a saddle too
+LOG_UNDERFLOW = -745.0  # of a bound that no double can tell from 0
 DEPTH = 37.0  # the log of how far the trapezoid rule's aliases are pushed down
 DEVIATIONS = 8  # of a normal log ratio, at which its density has fallen about so far
 LONG_PERIOD = 12  # in deviations; a normal log ratio needs about 9
@@ -57,11 +59,22 @@ class SaddleLine:
         saddle = self._saddle()
         self.is_zero = abs(saddle) > MAX_EXPONENT
         self.is_finite = moments_of(coordinates, saddle) is not None
+        self.is_too_narrow = self.is_zero and self.is_finite and self._hardly_varies(saddle)
+        if self.is_too_narrow:
+            self.is_zero = self.is_finite = False
         nearby = [saddle]
         if self.is_finite and not self.is_zero:
             width = self._derivatives(saddle, self._moments(saddle))[1] ** -0.5
             nearby = [c for c in (*known, saddle) if abs(c - saddle) <= width / 2]
         self.centre = nearby[0]
+
+    def _hardly_varies(self, saddle: float) -> bool:
+        """Whether a saddle is far out only as the log ratio hardly varies, about the level."""
+        if self._moments(saddle).log_value - saddle * self.level < LOG_UNDERFLOW:
+            return False
+        parts = [(part, part.weighing(0)) for part in self.coordinates]
+        varies = any(not part.is_atomic or np.ptp(own.masses.levels) for part, own in parts)
+        return varies and sum(part.count * own.variance for part, own in parts) < LEAST_VARIANCE
 
     def _moments(self, s: float) -> Moments:
         found = moments_of(self.coordinates, s)
