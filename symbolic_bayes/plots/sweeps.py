@@ -56,7 +56,7 @@ def draw_sweep(problem: Problem | Expr, ax: Axes, over: object, of: Measure) -> 
     ax.set_ylabel(of)
     if 0 < 1e3 * np.nanmin(errors) < np.nanmax(errors):
         ax.set_yscale("log")
-    else:
+    elif np.nanmin(errors) >= 0:  # a risk with rewards among its costs may be negative
         ax.set_ylim(bottom=0)
     ax.grid(alpha=0.25)
     legend(ax)

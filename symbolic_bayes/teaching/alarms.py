@@ -12,7 +12,16 @@ from sympy import Expr, Float, Symbol
 from .._documents import Block, Cell, Formula, listed
 from .._documents.intervals import interval
 from .._exact.containers import ByCase
-from .._exact.quantities import Operation, Value, apply, from_expr, named_expr, to_double, total
+from .._exact.quantities import (
+    Operation,
+    Value,
+    apply,
+    from_expr,
+    named_expr,
+    to_double,
+    to_expr,
+    total,
+)
 from .._exact.special import Phi
 from .._numerics import enclose
 from .._roots.terms import Term
@@ -46,11 +55,12 @@ class AlarmNotation(Notation):
         super().__init__(test.spec)
         self.test, self.x = test, self.point[0]
         self.k, self.gamma = self.letter("k"), self.letter("gamma")
-        self.is_random = test.tie_probability != 0
         _, region = test.regions.values()
         self.case = region.args[0][1] if isinstance(region, ByCase) else None
         self.quiet, self.region = map(_in_first_case, test.regions.values())
         self.tie_region = _in_first_case(test.tie_region)
+        has_no_tie = self.case is not None and self.tie_region is sympy.S.EmptySet
+        self.is_random = test.tie_probability != 0 and not has_no_tie
         self.law: list[Block] = []
         self.names: dict[Expr, Symbol] = {}
 
@@ -158,7 +168,9 @@ class LineAlarm(AlarmNotation):
         if logarithm is None or self.is_random or threshold == 0:
             return []
         if not threshold.is_number or logarithm.free_symbols - {self.x}:
-            return list(self.names)
+            kernels = [term.kernel for law in line_classes(self.spec) for term in law.terms]
+            jumps = {to_expr(end) for kernel in kernels for end in (kernel.low, kernel.high)}
+            return [point for point in self.names if point not in jumps]
         level = sympy.log(threshold.evalf(30))
         gaps = {p: (logarithm.xreplace({self.x: p.evalf(30)}) - level).evalf() for p in self.names}
         return [point for point, gap in gaps.items() if gap.is_real and abs(gap) < AT_THRESHOLD]

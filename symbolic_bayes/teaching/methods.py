@@ -147,7 +147,9 @@ def method_blocks(method: Method, subscripts: Subscripts, names: Notation) -> It
 
 @method_blocks.register
 def _constant(method: ConstantDecision, subscripts: Subscripts, names: Notation) -> Iterator[Block]:
-    why = "The classes have one law" if len(subscripts) > 1 else "A class is alone on its subspace"
+    why = "The classes have one law"
+    if len(subscripts) == 1:
+        why = "A class shares its subspace with no other whose prior is positive"
     yield f"{why}, so one decision is best throughout."
 
 
@@ -293,7 +295,8 @@ def _several(method: SeveralNormals, subscripts: Subscripts, names: Notation) ->
 
         def row(k: int) -> list[Cell]:
             members, value = terms[k]
-            return [listed([str(subscripts[member]) for member in members]), decimal(abs(value))]
+            overlap = sympy.Float(abs(value), 6)  # a tiny one may be all of the error
+            return [listed([str(subscripts[member]) for member in members]), overlap]
 
         yield Table(["classes", "overlap"], abridged(len(terms), row))
 

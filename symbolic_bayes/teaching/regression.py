@@ -185,8 +185,10 @@ def _statistics(fit: Fit, letters: Alphabet) -> Iterator[Step]:
         return
     about = "its mean" if fit.solution.centred else "zero, since the model has no constant"
     total, (statistic, dof, p_value) = Symbol("TSS"), fit.f_test
+    offset = (fit.model.terms or {}).get(S.One, 0)  # the part of the model with no parameter
+    target = "the response" if offset == 0 else fit.model.response - offset
     blocks: list[Block] = [
-        f"RSS is the sum of the squared residuals, and TSS that of the response about {about}.",
+        say(f"RSS is the sum of the squared residuals, and TSS that of %s about {about}.", target),
         stated(RSS, fit.rss),
         stated(total, fit.solution.number(fit.solution.total)),
     ]
