@@ -3,13 +3,15 @@
 from enum import StrEnum
 
 import numpy as np
+from mpmath.libmp import prec_to_dps
 from sympy import Expr, Float
 
+from .._exact.internals import binary_form
 from .._exact.quantities import to_double
 from .._solvers.reporting import DISPLAY_TOLERANCE
 from .._solvers.solution import DEFAULT_DIGITS, Solution
 from .._solvers.spec import ProblemSpec
-from ..errors import InvalidInput, NoClosedForm, Undecided
+from ..errors import InvalidInput, NoClosedForm, TooFewDigits, Undecided
 
 
 class Criterion(StrEnum):
@@ -35,9 +37,15 @@ class Criterion(StrEnum):
         if self._is_error(solution):
             return solution.error_value(digits)
         try:
-            return Float(solution.risk.evalf(digits or DEFAULT_DIGITS), digits or DEFAULT_DIGITS)
+            risk = solution.risk.evalf(digits or DEFAULT_DIGITS)
         except NoClosedForm as refusal:
             raise Undecided(f"the risk has no digits: {refusal}") from None
+        if not risk.is_Float:
+            return Float(risk, digits or DEFAULT_DIGITS)
+        settled = prec_to_dps(binary_form(risk)[1])  # evalf gives those that it can
+        if digits is not None and settled < digits:
+            raise TooFewDigits(f"only {settled} digits of the risk settle; ask for those", settled)
+        return risk
 
     def estimate(self, solution: Solution, relative: float | None = None) -> tuple[float, float]:
         """Return it by simulation, with a standard error.

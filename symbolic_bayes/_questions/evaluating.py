@@ -55,7 +55,7 @@ def _both_on_statistic(
     if spec.is_on_line or spec.is_vector_form or own.variables != spec.variables:
         return None
     with precision(BASE_BITS):
-        reduction = reduction_of(replace(spec, classes=spec.classes + own.classes))
+        reduction = reduction_of(replace(spec, classes=spec.classes + own.classes), own.all_symbols)
         if reduction is None or not reduction.spec.is_on_line:
             return None
         both = reduction.spec
@@ -69,7 +69,8 @@ def _both_on_statistic(
 @read_rule.register
 def _read_evaluation(found: Evaluation, spec: ProblemSpec) -> GivenRule:
     """A record stands for its rule, as that of ``best_linear`` does."""
-    return read_rule(found.rule, spec)
+    is_reversed = found.spec.labels[::-1] == spec.labels
+    return read_rule(found.regions if is_reversed else found.rule, spec)
 
 
 def evaluate_exactly(
@@ -123,7 +124,7 @@ def _on_statistic(spec: ProblemSpec, rule: GivenRule) -> tuple[Reduction, GivenR
     is_product = spec.is_vector_form or isinstance(spec.classes[0], Independent)
     if not is_product or not rule.conditions or rule.scores:
         return None
-    reduction = reduction_of(spec)
+    reduction = reduction_of(spec, rule.symbols(spec))
     if reduction is None or reduction.statistic.definitions:
         return None
     if isinstance(reduction.statistic.formula, sympy.Tuple):  # a rule in several is left as it is

@@ -100,7 +100,7 @@ def _decisions_of(
             "return one label for each row"
         )
     are_truths = answers.dtype == bool and len(spec.labels) == 2
-    if are_truths and not all(isinstance(label, bool) for label in spec.labels):
+    if are_truths and not all(isinstance(label, bool | np.bool_) for label in spec.labels):
         return answers.ravel().astype(np.intp)
     return indices_of(answers, spec.decision_index)
 

@@ -48,10 +48,10 @@ def _split(
 ) -> Result | CaseSplit:
     constraints = constraints_of(spec.classes, spec.priors)
     assumed = [fact for assumption in spec.assumptions for fact in assumption.facts()]
-    return split(sorted(symbols, key=str), constraints, job, assumed, _counts_in(spec))
+    return split(sorted(symbols, key=str), constraints, job, assumed, counts_in(spec))
 
 
-def _counts_in(spec: ProblemSpec) -> set[Expr]:
+def counts_in(spec: ProblemSpec) -> set[Expr]:
     """Return the parameters that must be whole numbers, such as a binomial's n."""
     families = (law for law in spec.classes if isinstance(law, Family))
     return {

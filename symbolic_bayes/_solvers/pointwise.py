@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sympy import Add, Expr, S
+from sympy import Add, Eq, Expr, Piecewise, S
 
 from .._exact.containers import Points, StableResult
 from .._exact.quantities import BASE_BITS, compare, from_expr, sign, to_expr
@@ -55,14 +55,25 @@ def _weighted_densities(spec: ProblemSpec, point: Sequence[Expr]) -> list[Expr]:
     check_densities([S.Zero] if off_grid else weighted, point)
     # A singular class has mass on its subspace, where a class of higher rank has none.
     ranks = [law.rank for law in spec.classes]
-    lowest = min(rank for rank, value in zip(ranks, weighted) if value != 0)
-    return [value if rank <= lowest else S.Zero for rank, value in zip(ranks, weighted)]
+    below = {
+        rank: Add(*(value for other, value in zip(ranks, weighted) if other < rank))
+        for rank in set(ranks)
+    }
+    return [_where_zero(below[rank], value) for rank, value in zip(ranks, weighted)]
+
+
+def _where_zero(density: Expr, value: Expr) -> Expr:
+    """Return a value where a density is 0, and 0 elsewhere. With symbols, either may be so."""
+    if density.has(Piecewise):
+        return Piecewise((value, Eq(density, 0, evaluate=False)), (S.Zero, True))
+    return value if density == 0 else S.Zero
 
 
 def posterior_at(spec: ProblemSpec, point: Sequence[Expr]) -> Points:
     """Return the exact probability of each class at a point."""
     weighted = _weighted_densities(spec, point)
-    if len(weighted) > MAX_CLASSES_AS_RATIOS:
+    may_vanish = any(own.has(Piecewise) for own in weighted)  # a ratio could then be 0/0
+    if may_vanish or len(weighted) > MAX_CLASSES_AS_RATIOS:
         total = Add(*weighted)
         posteriors = [own / total for own in weighted]
     else:

@@ -1,7 +1,7 @@
 """Reduce a problem to the smaller one in a sufficient statistic, and repeat a problem."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import sympy
@@ -55,15 +55,19 @@ class Reduction:
         return self.written_out(formula).xreplace(dict(zip(self.spec.variables, self.formulas)))
 
 
-def reduction_of(spec: ProblemSpec) -> Reduction | None:
-    """Return the problem in a sufficient statistic, if one with a known law is found."""
+def reduction_of(spec: ProblemSpec, others: Iterable[Symbol] = ()) -> Reduction | None:
+    """Return the problem in a sufficient statistic, if one with a known law is found.
+
+    The statistic is named unlike the problem's symbols, and unlike ``others``.
+    """
     statistic = _statistic_of(spec)
     if statistic is None:
         return None
+    taken = spec.all_symbols.union(others)
     if statistic.definitions:
-        distance = Symbol(unused_stem(DISTANCE_STEMS, spec.all_symbols), positive=True)
+        distance = Symbol(unused_stem(DISTANCE_STEMS, taken), positive=True)
         statistic = statistic.renamed({DISTANCE: distance})
-    classes, variables = with_variables(statistic.laws, unused_stem("TUS", spec.all_symbols))
+    classes, variables = with_variables(statistic.laws, unused_stem("TUS", taken))
     smaller = replace(spec, classes=tuple(classes), variables=variables)
     # A count or a size may enter the statistic's laws in a way that no longer shows its sign.
     constraints = dict.fromkeys(rule for law in spec.classes for rule in law.constraints())

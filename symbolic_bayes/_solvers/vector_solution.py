@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NoReturn
 
 import sympy
-from sympy import Expr, Float
+from sympy import Expr, Float, S
 
 from .._exact.quantities import no_closed_form, to_expr
 from .._numerics.caching import cached_property
 from .._numerics.status import Status
+from ..distributions.distribution import on_support
+from ..distributions.vectors.repeated import Repeated
 from ..distributions.vectors.vector_form import VectorForm
 from ..errors import InvalidInput, Undecided
 from .equations import boundary_equation
@@ -215,10 +217,29 @@ class UnreducedSolution(VectorSolution):
 
     def _beats_the_rest(self, index: int) -> sympy.Basic:
         """Return where a decision is better than each earlier one, and as good as each later."""
-        decisions, conditions = self.spec.decisions, []
-        for other, rival in enumerate(decisions):
+        conditions = []
+        for other in range(len(self.spec.decisions)):
             if other != index:
-                difference = boundary_equation(self.spec, decisions[index], rival).lhs
                 relation = sympy.Gt if other < index else sympy.Ge
-                conditions.append(relation(difference, 0, evaluate=False))
+                conditions.append(relation(self._lead(index, other), 0, evaluate=False))
         return sympy.And(*conditions)
+
+    def _lead(self, chosen: int, rival: int) -> Expr:
+        """Return what is positive where one decision is better. A log ratio needs one support."""
+        spec = self.spec
+        if self._has_one_support:
+            return boundary_equation(spec, spec.decisions[chosen], spec.decisions[rival]).lhs
+        terms = (
+            to_expr(prior * (spec.cost(truth, rival) - spec.cost(truth, chosen)))
+            * law.density(*spec.variables)
+            for truth, (prior, law) in enumerate(zip(spec.priors, spec.classes))
+        )
+        return sympy.Add(*terms)
+
+    @cached_property
+    def _has_one_support(self) -> bool:
+        if not isinstance(self.form, Repeated):
+            return True
+        observation = self.form.observation(self.spec.variables[0])
+        logs = (self.form.alike(law).single.log_density(*observation) for law in self.spec.classes)
+        return len({on_support(log, S.NegativeInfinity)[1] for log in logs}) == 1

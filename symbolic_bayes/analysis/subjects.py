@@ -16,7 +16,7 @@ from .._numerics.status import Status
 from .._questions.averaging.mean import Average
 from .._questions.coincidences import coincidences
 from .._questions.criteria import Criterion
-from .._solvers.cases import constraints_of
+from .._solvers.cases import constraints_of, counts_in
 from .._solvers.solution import DEFAULT_DIGITS
 from ..distributions.independent import Independent
 from ..errors import InvalidInput, NoClosedForm, Undecided
@@ -100,7 +100,9 @@ class OfProblem:
         constraints = constraints_of(problem.classes, problem.spec.priors)
         inside = [sympy.Gt(expr, 0, evaluate=False) for expr, _ in constraints]
         assumed = [relation for relation in problem.assumptions if relation.free_symbols <= known]
-        return sympy.And(*inside, *assumed)
+        counts = (count for count in counts_in(problem.spec) if not count.is_Atom)  # such as n/2
+        whole = [sympy.Le(count, sympy.floor(count), evaluate=False) for count in counts]
+        return sympy.And(*inside, *assumed, *whole)
 
     @property
     def fingerprint(self) -> str:

@@ -121,8 +121,8 @@ def _holds_at(condition: Boolean, point: Value) -> bool:
 
 def membership(region: sympy.Set, discrete: bool) -> Boolean:
     """Return a set as a condition on ``X``. To a continuous class, whole numbers are a null set."""
-    if region in (S.Reals, S.UniversalSet, S.EmptySet):
-        return S(region != S.EmptySet)
+    if region in (S.Reals, S.UniversalSet, S.EmptySet, sympy.Range(0)):
+        return S(not region.is_empty)
     if isinstance(region, sympy.Interval):
         return _between(region.start, region.end, region.left_open, region.right_open)
     if isinstance(region, sympy.FiniteSet):
