@@ -171,7 +171,7 @@ def signed_log(expr: Expr) -> SignedLog:
     if has_stable_log(expr):
         if FUNCTIONS[expr.func].log_array is None:
             return SignedLog(expanded_log(expr.func, expr.args))
-        return SignedLog(_log_node(expr.func)(*expr.args))
+        return SignedLog(_log_node(expr.func)(*expr.args), _sign_of_call(expr))
     if expr.is_Piecewise:
         return _of_piecewise(expr)
     if expr.is_Mul:
@@ -186,6 +186,13 @@ def signed_log(expr: Expr) -> SignedLog:
             return _of_sum(expr)
     sign = S.One if expr.is_nonnegative else sympy.sign(expr, evaluate=False)
     return SignedLog(LogAbs(expr), sign)
+
+
+def _sign_of_call(call: Expr) -> Expr:
+    """Bessel's I of an odd order has the sign of its argument. The others count as positive."""
+    if isinstance(call, sympy.besseli) and call.order.is_odd and not call.argument.is_nonnegative:
+        return sympy.sign(call.argument, evaluate=False)
+    return S.One
 
 
 def without_cancelling_ones(total: Add) -> Expr:

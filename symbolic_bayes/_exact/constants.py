@@ -188,7 +188,13 @@ class Root(Constant):
     bracket: Bracket | None
 
     def __new__(cls, equation: Expr, variable: Symbol, low: Rational, high: Rational) -> Self:
-        self = super().__new__(cls, equation, variable, Rational(low), Rational(high))
+        if not (isinstance(equation, Expr) and isinstance(variable, Symbol)):
+            raise InvalidInput("Root takes a SymPy expression that is to be 0, and then its symbol")
+        try:
+            ends = sorted([Rational(low), Rational(high)])
+        except (TypeError, ValueError):
+            raise InvalidInput(f"the ends of a Root are fractions, not {low} and {high}") from None
+        self = super().__new__(cls, equation, variable, *ends)
         self.bracket = None
         return self
 

@@ -212,6 +212,8 @@ class SignAssumptions:
         if len(roots) != 1 or not base.is_Add:
             return None
         (root,) = roots
+        if any(factor.has(root) for factor in factors - {root}):  # as in log(1 + root)
+            return None
         a, b = base.xreplace({root: 0}), base.coeff(root)
         first, second = self.possible_signs(a), self.possible_signs(b)
         if len(signs := of_sum([first.signs, second.signs])) == 1:

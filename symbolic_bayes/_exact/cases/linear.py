@@ -52,7 +52,10 @@ def linear_form(expr: Expr) -> dict[Expr, int]:
     expanded = sympy.expand(masked(expr.replace(sympy.log, plain_logarithm), masks))
     terms = [term.as_coeff_Mul() for term in Add.make_args(expanded)]
     scale = math.lcm(*(c.q for c, _ in terms))
-    return {unmasked(monomial, masks): int(c * scale) for c, monomial in terms if c}
+    form: Counter[Expr] = Counter()
+    for c, monomial in terms:  # two may prove alike, as a and the square of sqrt(a) do
+        form[unmasked(monomial, masks)] += int(c * scale)
+    return {monomial: c for monomial, c in form.items() if c}
 
 
 @lru_cache(maxsize=1024)

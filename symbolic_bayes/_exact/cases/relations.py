@@ -70,7 +70,8 @@ def _without_absolute_values(difference: Expr, signs: Signs) -> Iterator[Fact]:
     if signs - ZERO == POSITIVE:
         for size in sorted(difference.atoms(sympy.Abs), key=sympy.default_sort_key):
             unknown = sympy.Dummy(positive=True)
-            if difference.xreplace({size: unknown}).diff(unknown).is_negative:
+            slope = difference.xreplace({size: unknown}).diff(unknown)
+            if slope.is_negative and not slope.has(unknown):  # 1/|u| > c says nothing of 1/u
                 for inside in (size.args[0], -size.args[0]):
                     yield from _without_absolute_values(difference.xreplace({size: inside}), signs)
                 return
