@@ -16,6 +16,7 @@ from ..errors import TooFewDigits
 from .constants import Constant, status_of_formula
 from .internals import register_evalf
 from .quantities import Quantity, Value, to_expr
+from .special import Special
 
 ROUNDING_BITS = 20  # of the working precision are there for rounding, and need not be settled
 REPEAT_BITS = 12  # SymPy asks a factor twice, for up to so many more; the first ball may have them
@@ -123,4 +124,6 @@ class _InFull(StrPrinter):
     def _print(self, expr: object, **options: object) -> str:
         if isinstance(expr, Constant):
             return type(expr).__name__ + _in_full(expr._hashable_content())
+        if isinstance(expr, Special):  # a sum of kernels has its data in the name of its class
+            return type(expr).__name__ + _in_full(expr.args)
         return super()._print(expr, **options)

@@ -78,3 +78,8 @@ def test_an_integral_is_no_surer_than_its_integrand():
     factor = NumericConstant("C", "pi, as a factor", lambda bits: converge(arb.pi, bits))
     area = NumericIntegral(factor * sympy.exp(-(t**3)), t, sympy.S.Zero, sympy.S.One)
     assert status_of(area) == "converged"
+
+
+def test_kernel_densities_of_one_name_keep_their_own_quantiles() -> None:
+    near, far = (sb.learning.KernelDensity([m, m + 1, m + 3], 1) for m in (0, 5))
+    assert float(far.quantile(0.3) - near.quantile(0.3)) == pytest.approx(5)
