@@ -3,6 +3,7 @@
 To tell a new method, register a function with ``method_blocks``.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +21,7 @@ from .._documents.summary import has_short_formula
 from .._documents.summary.space import InSpace
 from .._exact.cases.declared import one_case
 from .._exact.quantities import log, to_expr
+from .._numerics import arb, bits_for, to_float
 from .._numerics.status import Status
 from .._solvers.line.solution import LineSolution
 from .._solvers.reporting import reported_error
@@ -49,7 +51,7 @@ Subscripts = Sequence[
     object
 ]  # of the classes that a method is given, as the derivation numbers them
 
-DIGITS = 10
+DIGITS, OVERLAP_DIGITS = 10, 6
 MAX_TABLED = 4  # classes in a table of probabilities
 MAX_SIMULATED = 16  # classes; with more, a check by simulation keeps the reader waiting
 MAX_TABLED_BY_INVERSION = 3  # with four, each entry takes seconds
@@ -294,11 +296,16 @@ def _several(method: SeveralNormals, subscripts: Subscripts, names: Notation) ->
         terms = list(method.terms().items())
 
         def row(k: int) -> list[Cell]:
-            members, value = terms[k]
-            overlap = sympy.Float(abs(value), 6)  # a tiny one may be all of the error
-            return [listed([str(subscripts[member]) for member in members]), overlap]
+            members, ball = terms[k]
+            return [listed([str(subscripts[member]) for member in members]), _overlap(ball)]
 
         yield Table(["classes", "overlap"], abridged(len(terms), row))
+
+
+def _overlap(ball: arb) -> Cell:
+    """Return the digits of an overlap that are known; one far below the error has few."""
+    digits = min(OVERLAP_DIGITS, int(ball.rel_accuracy_bits() * math.log10(2)) - 1)
+    return abs(to_float(ball, bits_for(digits))) if digits > 0 else "negligible"
 
 
 @method_blocks.register

@@ -45,3 +45,10 @@ def test_a_negative_risk_is_in_view():
     ax = sb.plot(problem, Figure().add_subplot(), over={"m": [1, 2, 3]}, of="risk")
     low, high = ax.get_ylim()
     assert all(low < risk < high for risk in ax.lines[0].get_ydata())
+
+
+@pytest.mark.slow
+def test_an_overlap_below_the_doubles_keeps_its_digits():
+    means, variances = [[0, 0, 0], [90, 0, 1], [0, 120, 0]], [[1, 1, 1], [1, 2, 1], [2, 1, 3]]
+    problem = sb.Problem([sb.MultivariateNormal(m, np.diag(v)) for m, v in zip(means, variances)])
+    assert f"0 and 1 {problem.error_value(6)!s}" in words(problem)

@@ -153,14 +153,14 @@ class SeveralNormals(Method):
     def status(self) -> Status:
         return Status.CONVERGED if self.is_quick else Status.ESTIMATED
 
-    def terms(self) -> dict[Subset, float]:
+    def terms(self) -> dict[Subset, arb]:
         """Return the integral of the least weighted density for each set that bears on the risk."""
         bits = bits_for(SHOWN_DIGITS)
         self._pair_bits = bits + PAIR_GUARD_BITS
         with precision(bits + GUARD_BITS):
             self._by_minima(arb(0), arb(1), bits, QUICK_WORK)
         started = sorted((s for s, term in self._minima.items() if term.is_started), key=len)
-        return {subset: float(self._minima[subset].ball) for subset in started}
+        return {subset: self._minima[subset].ball for subset in started}
 
     def sum_of_terms(self, factors: Mapping[int, float], bits: int) -> arb:
         """Return the terms of all the sets of some sizes, each size with its own factor."""
