@@ -142,6 +142,7 @@ class Family(Univariate):
         if "law" in vars(cls):  # a parent's formulas do not hold for another density
             cls._declared_by = cls
             cls._is_users_own = not cls.__module__.startswith(f"{__package__}.")
+            cls.has_positive_factors = not cls._is_users_own  # (x - 1)**2 may be on 0 < x < 1
             for hook in ("_inverse_cdf", "_within_family", "_scale_powers"):
                 setattr(cls, hook, vars(cls).get(hook, getattr(Family, hook)))
         if cls.law is not Family.law:

@@ -81,7 +81,7 @@ def compile_family(family: "type[Family]") -> CompiledFamily:
                 for gap, value in prototype(free).certain().items()
             ],
             [
-                CompiledPiece(piece, parameters, family.discrete)
+                CompiledPiece(piece, parameters, family.discrete, family._is_users_own)
                 for piece in (pieces if isinstance(pieces, list) else [pieces])
             ],
         )

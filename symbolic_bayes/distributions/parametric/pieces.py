@@ -11,7 +11,17 @@ from sympy import Expr, S, Symbol
 from ..._exact.compiling import value_function
 from ..._exact.forms import substitute, without_floats
 from ..._exact.internals import unchecked
-from ..._exact.quantities import ONE, ZERO, Operation, Value, apply, symbols_in, to_expr
+from ..._exact.quantities import (
+    ONE,
+    ZERO,
+    Operation,
+    Value,
+    apply,
+    from_expr,
+    sign,
+    symbols_in,
+    to_expr,
+)
 from ..._numerics import arb, enclose, fmpq
 from ..._roots.factoring import REWRITES, exponent_of, factorise, rewritten
 from ..._roots.polynomials import POWERS
@@ -60,7 +70,9 @@ class DensityPiece(NamedTuple):
 class CompiledPiece:
     """One ``DensityPiece``, compiled to functions of the parameters' values."""
 
-    def __init__(self, law: DensityPiece, parameters: Sequence[Symbol], discrete: bool) -> None:
+    def __init__(
+        self, law: DensityPiece, parameters: Sequence[Symbol], discrete: bool, is_users_own: bool
+    ) -> None:
         def function(expr: Expr | int) -> Function:
             return value_function(S(expr), parameters)
 
@@ -72,7 +84,14 @@ class CompiledPiece:
             )
         self.discrete = discrete
         self.law, self.low, self.high = law, function(low), function(high + int(discrete))
-        side = partial(_sign_between, S(low), S(high))
+        self.has_open_signs = False  # whether the parameters' values decide the sign of a base
+
+        def side(base: Expr) -> int:
+            if is_users_own and not _has_one_sign(S(low), S(high), base):
+                self.has_open_signs = True
+                return 0
+            return _sign_between(S(low), S(high), base)
+
         constant, basis_functions, self.factor = factorise(rewritten(law.density, REWRITES), side)
         constant = sympy.powsimp(constant, combine="exp")
         rational = [
@@ -105,9 +124,31 @@ class CompiledPiece:
             mass = Tails(*self.tails, ONE, self.centre, values, start, end).mass
         else:
             mass = partial(self._without_tails, values, (low, high) if first and last else None)
+        if self.has_open_signs:
+            scale, exponent, factor = self._taken_apart(values)
+            return ExpTerm(scale, ONE, exponent, factor, low, high, shown, mass, breakpoints)
         factor = self.factor if self.factor is S.One else self._filled(self.factor, values)
         scale, norm, exponent = self.scale(values), self.norm(values), self._exponent(values)
         return ExpTerm(scale, norm, exponent, factor, low, high, shown, mass, breakpoints)
+
+    def _taken_apart(self, values: Sequence[Value]) -> tuple[Value, Exponent, Expr]:
+        """Return the scale, the exponent and the factor of one class, from its own signs."""
+        from ..._roots.formulas import constant_sign
+
+        low, high = (self._filled(S(end), values) for end in self.law.support)
+
+        def side(base: Expr) -> int:
+            if base.is_polynomial(X):
+                return constant_sign(base, from_expr(low), from_expr(high)) or 0
+            value = base.xreplace({X: _inside(low, high)})
+            return sign(from_expr(value)) if value.is_number else _sign_between(low, high, base)
+
+        density = rewritten(self._filled(self.law.density, values), REWRITES)
+        constant, multiples, factor = factorise(density, side)
+        if factor != 1 and sign(from_expr(constant)) < 0:
+            constant, factor = -constant, -factor
+        exponent = exponent_of({own: from_expr(c) for own, c in multiples.items() if c != 0})
+        return from_expr(constant), exponent, factor
 
     def _exponent(self, values: Sequence[Value]) -> Exponent:
         polynomial = []
@@ -153,13 +194,31 @@ class CompiledPiece:
         return [self.centre((ZERO, *values))]
 
 
+def _inside(low: Expr, high: Expr) -> Expr:
+    """Return a point between two ends."""
+    if low.is_infinite:
+        return S.Zero if high.is_infinite else high - 1
+    return low + 1 if high.is_infinite else (low + high) / 2
+
+
+def _has_one_sign(low: Expr, high: Expr, base: Expr) -> bool:
+    """Whether ``_sign_between`` is right for every value of the parameters."""
+    if base.is_positive:
+        return True
+    if not base.is_polynomial(X):
+        value = base.xreplace({X: _inside(low, high)})
+        may_be_negative = base.is_Add or isinstance(base, sympy.log)
+        return bool(not may_be_negative or value.is_positive or value.is_negative)
+    if base.diff(X) != 1:
+        return False
+    if _sign_between(low, high, base) > 0:
+        return bool(base.xreplace({X: low}).is_nonnegative)
+    return bool(base.xreplace({X: high}).is_nonpositive)
+
+
 def _sign_between(low: Expr, high: Expr, base: Expr) -> int:
     """Return the sign on an interval of a base of the density, whose leading term is positive."""
-    if low.is_infinite:
-        inside = S.Zero if high.is_infinite else high - 1
-    else:
-        inside = low + 1 if high.is_infinite else (low + high) / 2
-    value = base.xreplace({X: inside})
+    value = base.xreplace({X: _inside(low, high)})
     if value.is_positive or value.is_negative:
         return 1 if value.is_positive else -1
     return -1 if base.subs(X, high) == 0 else 1
