@@ -177,6 +177,9 @@ class GeneralizedChiSquared(Pointwise):
         (x,) = exact_coordinates(point)
         gap, numbers = x - self.offset, [number for own in self._squares for number in own]
         side = self._side
+        is_corner = gap == 0 and self.sd == 0 and not (side or self.free_symbols)
+        if is_corner and sum(term.dof for term in self._squares) <= 2:
+            return S.Infinity  # squares of both signs make a pole
         inside = side * gap > 0 if side else S.true
         return restricted(ChiSquaredSumPDF(gap, self.sd, *numbers), inside)
 

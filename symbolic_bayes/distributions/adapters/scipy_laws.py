@@ -213,6 +213,8 @@ def _from_formula(name: str, shapes: list[Expr], shift: Expr, scale: Expr) -> Un
             "give the distribution that it tends to"
         )
     if name in MASS_FUNCTIONS:
+        if not shift.is_Integer:
+            raise InvalidInput(f"a count must stay whole, but loc is {shift}; use a whole number")
         return known(substitute(formula, {X: X - shift}), Range(low + shift, high + shift + 1))
     density = substitute(formula, {X: (X - shift) / scale}) / scale
     support = Interval(shift + scale * low, shift + scale * high)

@@ -9,7 +9,7 @@ from sympy import Expr, S, Symbol
 
 from ..._exact.containers import Points
 from ..._exact.quantities import from_expr, to_double
-from ..._inputs.named import read_vector, vector_names
+from ..._inputs.named import Names, read_vector, vector_names
 from ..._inputs.numbers import exact
 from ..._inputs.options import read_seed, read_whole_number
 from ..._inputs.symbols import default_names
@@ -25,14 +25,14 @@ from .densities import accurate_logs, exact_logpdf, exact_pdf, log_in_balls
 LARGEST_INT64 = 2**63 - 1
 
 
-def pdf(law: Distribution, x: object) -> Expr | Doubles:
+def pdf(law: Distribution, x: object, coordinates: Names | None) -> Expr | Doubles:
     """Return the density at one point or many."""
-    return _evaluate(law, x, exact_pdf, np.exp)
+    return _evaluate(law, x, coordinates, exact_pdf, np.exp)
 
 
-def logpdf(law: Distribution, x: object) -> Expr | Doubles:
+def logpdf(law: Distribution, x: object, coordinates: Names | None) -> Expr | Doubles:
     """Return the log density at one point or many."""
-    return _evaluate(law, x, exact_logpdf, lambda logs: logs)
+    return _evaluate(law, x, coordinates, exact_logpdf, lambda logs: logs)
 
 
 def cdf(law: Distribution, x: object) -> Expr | Doubles:
@@ -108,6 +108,7 @@ def _fit_doubles(integers: np.ndarray) -> bool:
 def _evaluate(
     law: Distribution,
     x: object,
+    coordinates: Names | None,
     exactly: Callable[[Distribution, tuple[Expr, ...]], Expr],
     from_logs: Callable[[Doubles], Doubles],
 ) -> Expr | Doubles:
@@ -119,9 +120,9 @@ def _evaluate(
             lambda one: exactly(law, (one,)),
             lambda row: from_logs(accurate_logs(law, row[None])),
         )
-    variables = [Symbol(str(name)) for name in law.coordinate_names or default_names(law.dimension)]
+    variables = [Symbol(str(name)) for name in coordinates or default_names(law.dimension)]
     if _is_one_point(x):
-        names = variables if law.coordinate_names else vector_names(x) or variables
+        names = variables if coordinates else vector_names(x) or variables
         if {str(name) for name in names} == {variable.name for variable in variables}:
             names = variables
         given = read_vector(x, names, "the point")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Protocol, overload
 
 from sympy import Expr, S
@@ -33,6 +34,10 @@ class ProbabilityFunctions(ABC):
     @abstractmethod
     def _checked(self) -> Distribution: ...
 
+    @property
+    @abstractmethod
+    def coordinate_names(self) -> tuple[Hashable, ...] | None: ...
+
     @overload
     def pdf(self, x: Scalar) -> Expr: ...
     @overload
@@ -61,7 +66,7 @@ class ProbabilityFunctions(ABC):
         """
         from .arguments import pdf
 
-        return pdf(self._checked, x)
+        return pdf(self._checked, x, self.coordinate_names)
 
     @overload
     def logpdf(self, x: Scalar) -> Expr: ...
@@ -91,7 +96,7 @@ class ProbabilityFunctions(ABC):
         """
         from .arguments import logpdf
 
-        return logpdf(self._checked, x)
+        return logpdf(self._checked, x, self.coordinate_names)
 
     @overload
     def cdf(self, x: Scalar) -> Expr: ...

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 import numpy as np
+import sympy
 from scipy.optimize import elementwise
 from sympy import Expr, S
 
@@ -46,7 +47,7 @@ def exactly(law: Univariate, p: Expr) -> Expr:
     if p.is_extended_negative or (p - 1).is_extended_positive:
         raise InvalidInput(f"p must be a probability from 0 to 1, not {p}")
     if p in (S.Zero, S.One):
-        return law.support.sup if p else law.support.inf
+        return _end_of(law.support, is_upper=p == 1)
     if (formula := law._inverse_cdf(p)) is not None:
         return stable(formula)
     if symbols := law.free_symbols | p.free_symbols:
@@ -59,6 +60,16 @@ def exactly(law: Univariate, p: Expr) -> Expr:
         if law.discrete:
             return S(_least_count(law, level, int(guess)))
         return _continuous(law, p, guess)
+
+
+def _end_of(support: sympy.Set, is_upper: bool) -> Expr:
+    """Return an end of a support. SymPy has none for an intersection with symbols."""
+    if not isinstance(support, sympy.Intersection):
+        return support.sup if is_upper else support.inf
+    ends = [_end_of(part, is_upper) for part in support.args]
+    if any(not isinstance(part, sympy.Interval) for part in support.args):  # whole numbers
+        ends = [sympy.floor(end) if is_upper else sympy.ceiling(end) for end in ends]
+    return sympy.Min(*ends) if is_upper else sympy.Max(*ends)
 
 
 def _tail_ratio(law: Univariate, level: Value, x: Value) -> Value:

@@ -46,6 +46,8 @@ def count_from_formula(density: UnivariateDensity) -> Univariate:
     """Return a table of probabilities if the support is finite, or else keep the formula."""
     support = density.domain
     assert support is not None
+    if support.free_symbols:
+        raise no_closed_form(support.free_symbols, "a discrete support must have numbers for ends")
     series = MassFunction(density.expr, density.coordinates, support)
     series.has_known_mass = density.has_known_mass
     is_range = isinstance(support, sympy.Range)

@@ -40,7 +40,7 @@ def most_likely(family: type[Member], values: object, known: Mapping[str, object
     try:
         with np.errstate(all="ignore"):
             if estimator and all(key in inspect.signature(estimator).parameters for key in known):
-                return family(*estimator(sample, **known))
+                return family(*estimator(sample, **read_known(known)))
             return family(**known, **_search(family, sample, known))
     except NoMaximum as reason:
         raise InvalidInput(f"no {name} fits best: {reason}") from None

@@ -42,7 +42,9 @@ class Pointwise(Univariate):
         points, indices = np.unique(row, return_inverse=True)
         logs = np.full(len(points), -np.inf)
         for _, kernel, density in self._ball_terms:
-            inside = (to_double(kernel.low) < points) & (points < to_double(kernel.high))
+            low, high = to_double(kernel.low), to_double(kernel.high)
+            logs[(points == low) | (points == high)] = np.nan  # as at a corner: it needs more care
+            inside = (low < points) & (points < high)
             if self.discrete:
                 inside &= points == np.round(points)
             with precision(SCAN_BITS):
