@@ -16,14 +16,14 @@ from .terms import X
 def without_cancelling(expr: Expr, infinite_sides: list[int], side: Side) -> Expr:
     """Rewrite a formula on an interval that has no end below (-1), above (1), or either way."""
     expr = rewritten(expr, SIGMOIDS)
-    if not any(_argument(part) is not None for part in expr.atoms(Phi, sympy.Pow)):
+    if not any(sigmoid_argument(part) is not None for part in expr.atoms(Phi, sympy.Pow)):
         return expr
     return expr.replace(
         lambda part: part.is_Add, lambda total: _rewritten_sum(total, infinite_sides, side)
     )
 
 
-def _argument(part: Expr) -> Expr | None:
+def sigmoid_argument(part: Expr) -> Expr | None:
     """Return the z of a sigmoid; None for anything else."""
     if isinstance(part, Phi):
         return part.args[0]
@@ -35,14 +35,14 @@ def _argument(part: Expr) -> Expr | None:
 def _complement(sigmoid: Expr) -> Expr:
     if isinstance(sigmoid, Phi):
         return sigmoid.complement()
-    return 1 / (1 + sympy.exp(_argument(sigmoid)))
+    return 1 / (1 + sympy.exp(sigmoid_argument(sigmoid)))
 
 
 def _rewritten_sum(total: Expr, infinite_sides: list[int], side: Side) -> Expr:
     constant, rest = total.as_independent(X, as_Add=True)
-    if constant != 0 and _argument(-rest / constant) is not None:
+    if constant != 0 and sigmoid_argument(-rest / constant) is not None:
         return constant * _complement(-rest / constant)
-    arguments = {part: _argument(part) for part in total.atoms(Phi, sympy.Pow)}
+    arguments = {part: sigmoid_argument(part) for part in total.atoms(Phi, sympy.Pow)}
     lines = {part: z for part, z in arguments.items() if z is not None and _is_line(z)}
     if not lines:
         return total

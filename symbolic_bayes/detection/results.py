@@ -11,8 +11,9 @@ from .._exact.computed import NumericConstant
 from .._exact.containers import ByCase, in_each_case, interval, union, with_stable_constants
 from .._inputs.symbols import in_symbols
 from .._numerics.doubles import Doubles
-from .._questions.reading import as_condition, read_rule
+from .._questions.reading import read_rule
 from .._questions.rules import GivenRule, Mass, certain, matched_axes, matched_decisions, tabulated
+from .._solvers.conditions import as_condition
 from .._solvers.costs import LossMatrix
 from .._solvers.space.events.event import put_in
 from .._solvers.spec import ProblemSpec

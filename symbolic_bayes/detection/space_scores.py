@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from sympy import Expr
+from sympy import Expr, Piecewise
 
 from .._exact import matrices
 from .._exact.quantities import from_expr, sign, to_expr
@@ -20,9 +20,15 @@ def on_the_line(spec: ProblemSpec, score: Expr) -> tuple[ProblemSpec, Expr]:
     """Return classes on the line, and a score of their variable with the law of the given one."""
     if spec.is_on_line:
         return spec, score
+    if spec.is_vector_form:
+        raise InvalidInput(
+            "a score cannot be given for so many observations, or a symbolic dimension; "
+            "leave it out, or make a Problem of the score's own two laws"
+        )
     used = [x for x in spec.variables if score.has(x)]
     slopes = [score.diff(x) for x in spec.variables]
-    is_linear = not any(slope.has(*used) for slope in slopes)
+    has_steps = any(part.has(*used) for part in score.atoms(Piecewise))  # no slope shows those
+    is_linear = not has_steps and not any(slope.has(*used) for slope in slopes)
     if is_linear and all(as_elliptical(part) for law in spec.classes for part in leaves(law)):
         project = partial(_projected, score, np.array(list(map(from_expr, slopes)), object))
         classes = tuple(map_leaves(law, project) for law in spec.classes)

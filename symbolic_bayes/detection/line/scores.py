@@ -1,6 +1,7 @@
 """The area under the ROC of a given score s on the line: P(s(X1) > s(X0)), with ties as halves."""
 
-from functools import partial
+from functools import cache, cmp_to_key, partial
+from itertools import pairwise
 
 import sympy
 from sympy import Expr
@@ -8,8 +9,17 @@ from sympy import Expr
 from ..._exact.computed import NumericConstant
 from ..._exact.constants import is_unreal
 from ..._exact.forms import substitute
-from ..._exact.quantities import BASE_BITS, Value, from_expr, no_closed_form, to_ball, to_expr
-from ..._numerics import arb, ball_function, converge, enclose, precision
+from ..._exact.quantities import (
+    BASE_BITS,
+    Value,
+    compare,
+    from_expr,
+    no_closed_form,
+    to_ball,
+    to_expr,
+)
+from ..._numerics import arb, ball_function, converge, current_bits, enclose, precision
+from ..._roots.sigmoids import sigmoid_argument
 from ..._roots.terms import X
 from ..._solvers.line.common_cells import common_cells, single_values
 from ..._solvers.line.score_pieces import NULL, OTHER, ScoreLaw, ScorePiece, pieces_of
@@ -23,9 +33,12 @@ from .curves import area_of_steps
 from .ranking import MAX_RANKED_VALUES, by_level
 from .rules import QUIET
 
+FINE_BITS = 8192  # part most close scores far sooner than algebra, which first tries to equate them
+
 
 def auc(spec: ProblemSpec, score: Expr, limit: Expr) -> Expr:
     """Return the area up to a false alarm, for a score in ``X``."""
+    score = _without_sigmoid(score)
     if spec.classes[0].discrete:
         values = single_values(list(common_cells(spec)), MAX_RANKED_VALUES)
         if values is not None:
@@ -44,6 +57,12 @@ def auc(spec: ProblemSpec, score: Expr, limit: Expr) -> Expr:
     return NumericConstant("AUC", spec.fingerprint(score, limit), evaluate)
 
 
+def _without_sigmoid(score: Expr) -> Expr:
+    """Return the argument of a sigmoid, which ranks points alike and does not saturate."""
+    inner = score.args[0] if isinstance(score, sympy.tanh | sympy.erf) else sigmoid_argument(score)
+    return score if inner is None else inner
+
+
 def _score_at(score: Expr, count: Value) -> Value:
     value = substitute(score, {X: to_expr(count)})
     if is_unreal(value):
@@ -52,18 +71,40 @@ def _score_at(score: Expr, count: Value) -> Value:
 
 
 def _by_score(spec: ProblemSpec, score: Expr) -> list[tuple[arb, arb]]:
-    """Return the masses of each level of a score on counts. Levels whose balls overlap tie."""
-    function, rows = ball_function(score, [X]), []
-    for count, null, other in counts_with_mass(spec):
+    """Return the masses of each level of a score on counts, the highest first."""
+    function, exactly = ball_function(score, [X]), cache(partial(_score_at, score))
+    masses = {count: (null, other) for count, null, other in counts_with_mass(spec)}
+    levels = {}
+    for count in masses:
         level = function(arb(count))
-        rows.append((level if level.is_finite() else to_ball(_score_at(score, count)), null, other))
-    rows.sort(key=lambda row: row[0].mid(), reverse=True)
-    steps: list[tuple[arb, arb]] = []
-    for index, (level, width, rise) in enumerate(rows):
-        if index and level.overlaps(rows[index - 1][0]):
-            steps[-1] = steps[-1][0] + width, steps[-1][1] + rise
-        else:
+        levels[count] = level if level.is_finite() else to_ball(exactly(count))
+
+    @cache
+    def finely(count: int) -> arb:
+        with precision(FINE_BITS):
+            return function(arb(count))
+
+    @cache
+    def order(first: int, second: int) -> int:
+        """Balls that overlap need not tie: a sigmoid saturates, and a step may fall in one."""
+        a, b = levels[first], levels[second]
+        if a == b:
+            return 0
+        if a.overlaps(b):
+            a, b = finely(first), finely(second)
+        if a > b or a < b:
+            return 1 if a > b else -1
+        return compare(exactly(first), exactly(second))
+
+    roughly = sorted(masses, key=lambda count: levels[count].mid())  # spares most comparisons
+    counts = sorted(roughly, key=cmp_to_key(order))[::-1]
+    steps = [masses[counts[0]]]
+    for before, count in pairwise(counts):
+        width, rise = masses[count]
+        if order(before, count):
             steps.append((width, rise))
+        else:
+            steps[-1] = steps[-1][0] + width, steps[-1][1] + rise
     return steps
 
 
@@ -98,6 +139,9 @@ class _ScoreCurve(ScoreLaw):
         width = self.above(NULL, level, 1) - false_alarm
         rise = self.above(OTHER, level, 1) - detection
         rest = size - false_alarm
+        is_placed = width > 0 or abs(rest) < size * arb(2) ** -(current_bits() // 2)
+        if not is_placed:  # the score saturates, and its levels need more bits than its points
+            return arb(0, 1)
         slope = rise / width if width > 0 else 0
         return self._area_above(level) + rest * (detection + slope * rest / 2)
 

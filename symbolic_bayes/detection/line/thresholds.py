@@ -41,6 +41,7 @@ from .rules import QUIET, RatioRule, disagreement, mixed_test, tie_probability
 
 T = sympy.Symbol("t", real=True)  # the log of the level
 MAX_SORTED = 3000  # values of a count; more would take as long as a search by rules
+TIE_SAMPLES = 24  # successive counts of a cell; a ratio that is the same at so many is flat
 STRIDE_GROWTH = 4  # classes of unlike scales have log levels in the millions
 MAX_CLIMBS = 12  # towards a peak of the ratio; each about squares the distance from it
 # A bracket this narrow shows the shape of the regions: usually, and at worst. The first also holds
@@ -128,8 +129,8 @@ def _among_values(spec: ProblemSpec, goal: Target, low: fmpq, high: fmpq) -> Tes
 
 
 def _levels_between(fewer: RatioRule, more: RatioRule) -> list[Value]:
-    """Return the ratios at the ends and middles of where two rules disagree, ascending."""
-    counts = set()
+    """Return some ratios where two rules disagree, ascending: only one if there is no other."""
+    counts, long_spans = set(), []
     for low, high in disagreement(fewer, more):
         if type(low) is float:  # a tail is sampled at a point some way out
             low = -8 if type(high) is float else high - 2 * abs(high) - 8
@@ -137,8 +138,19 @@ def _levels_between(fewer: RatioRule, more: RatioRule) -> list[Value]:
             high = low + 2 * abs(low) + 9
         first, last = as_count(low), as_count(high) - 1
         counts |= {first, (first + last) // 2, (first + last + 1) // 2, last}
+        if not counts.issuperset(range(first, last)):
+            long_spans.append(range(first, last + 1))
     null, other = fewer.spec.classes
-    return ascending(from_expr(other.density(S(k)) / null.density(S(k))) for k in counts)
+    levels = ascending(from_expr(other.density(S(k)) / null.density(S(k))) for k in counts)
+    if len(levels) > 1 or not long_spans:
+        return levels
+    # The ends and middles agree, but the ratio may differ in a cell between them, or wave in one.
+    for cell in common_cells(fewer.spec):
+        for span in long_spans:
+            start = span.start if type(cell.low) is float else max(span.start, as_count(cell.low))
+            stop = span.stop if type(cell.high) is float else min(span.stop, as_count(cell.high))
+            levels += [cell.ratio_at(S(k)) for k in range(start, stop)[:TIE_SAMPLES]]
+    return ascending(levels)
 
 
 @lru_cache(maxsize=64)
