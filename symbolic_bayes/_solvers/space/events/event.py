@@ -18,6 +18,7 @@ from ...._exact.quantities import Value, from_expr, sign, to_double, to_expr
 from ...._numerics import fmpq
 from ....errors import Undecided
 
+INFINITIES = (S.Infinity, S.NegativeInfinity)
 MAX_CELLS = 500  # of a condition; each costs some milliseconds
 MAX_PIECES = 2  # conditions in Piecewise formulas, such as supports; more take many seconds
 MAX_CORNERS = 3  # each Abs, Max or Min that is written out doubles the comparisons
@@ -123,6 +124,12 @@ class Event:
         """The comparisons in the condition, in a fixed order."""
         return list(sympy.ordered(self.condition.atoms(Relational)))
 
+    @property
+    def fingerprint(self) -> Boolean:
+        """A condition without scores or parameters, with each variable named by its axis."""
+        names = {x: Symbol(f"x{axis}") for axis, x in enumerate(self.variables)}
+        return put_in(self.condition, names)
+
     def axes_of(self, part: sympy.Basic) -> list[int]:
         """Return the coordinates that a part of a condition without scores speaks of."""
         symbols = part.free_symbols
@@ -139,12 +146,14 @@ class Event:
         return Event(put_in(self.condition, formulas), self.variables)
 
     def settled(self) -> "Event":
-        """Return the event with each comparison that holds no coordinate decided."""
-        truths = {
-            relation: relation.func(sign(from_expr(relation.lhs - relation.rhs)), 0)
-            for relation in self.relations
-            if relation.free_symbols.isdisjoint((*self.variables, *self.scores))
-        }
+        """Return the event with each comparison that no coordinate can change decided."""
+        truths = {}
+        for relation in self.relations:
+            if any(side in INFINITIES for side in relation.args):
+                sides = (side if side in INFINITIES else 0 for side in relation.args)
+                truths[relation] = relation.func(*sides)
+            elif relation.free_symbols.isdisjoint((*self.variables, *self.scores)):
+                truths[relation] = relation.func(sign(from_expr(relation.lhs - relation.rhs)), 0)
         return replace(self, condition=self.condition.xreplace(truths))
 
     def without_corners(self) -> "Event":

@@ -6,7 +6,9 @@ from functools import partial
 
 import numpy as np
 import sympy
-from sympy import Expr, S
+from sympy import Dummy, Expr, S, Symbol
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
 from ...._exact.computed import NumericConstant, fingerprint
 from ...._exact.quantities import (
@@ -21,7 +23,7 @@ from ...._numerics import arb, bits_for, fmpq, has_bits, precision, to_fraction
 from ....distributions.distribution import Bump, Distribution, on_support, restricted
 from ....distributions.independent import Independent
 from ....distributions.multivariate.formula import JointDensity
-from ....errors import TooFewDigits, Undecided
+from ....errors import InvalidInput, TooFewDigits, Undecided
 from ..methods.iterated.integral import (
     MASS_DIGITS,
     MAX_QUICK_BUMPS,
@@ -65,7 +67,7 @@ def _has_symbols(event: Event, law: Distribution) -> bool:
 def integrated(event: Event, law: Distribution) -> Expr:
     """Return the mass of an event in the plane, by the iterated integral."""
     require_integrable(event, law)
-    name = fingerprint(event.condition, law.fingerprint)
+    name = fingerprint(event.fingerprint, law.fingerprint)
     return NumericConstant("PlaneIntegral", name, partial(_integral, event, law))
 
 
@@ -109,7 +111,7 @@ def summed(event: Event, law: Independent, probability: Probability) -> Expr:
         return sympy.Add(*(_term(event, law, axis, probability, k) for k in ranges[axis]))
     if _has_symbols(event, law) or law.dimension != 2:
         raise Undecided("the counts have too many values to be summed")
-    name = fingerprint(event.condition, law.fingerprint)
+    name = fingerprint(event.fingerprint, law.fingerprint)
     return NumericConstant("Mass", name, partial(_long_sum, event, law, axis, probability))
 
 
@@ -124,9 +126,28 @@ def _term(event: Event, law: Independent, axis: int, probability: Probability, v
     if chance == 0:
         return S.Zero
     others = [k for k in range(law.dimension) if k != axis]
-    condition = put_in(event.condition, {event.variables[axis]: S(value)})
+    condition = _at_count(event, event.variables[axis], value)
     rest = Event(condition, tuple(event.variables[k] for k in others))
     return chance * probability(rest, law.marginal(others))
+
+
+def _at_count(event: Event, x: Symbol, value: int) -> Boolean:
+    """Put a value in. Refuse an undefined comparison, unless the others make it needless."""
+    values = {x: S(value)}
+    undefined = {
+        relation: Dummy()
+        for relation in event.condition.atoms(Relational)
+        if any(side.xreplace(values).has(S.NaN, S.ComplexInfinity) for side in relation.args)
+    }
+    condition = put_in(event.condition.xreplace(undefined), values)
+    if undefined:
+        condition = Event(condition, event.variables).settled().condition
+    for relation, stand_in in undefined.items():
+        if condition.has(stand_in):
+            raise InvalidInput(
+                f"{relation} is not defined at {x} = {value}; clear its fractions and logarithms"
+            )
+    return condition
 
 
 def _long_sum(

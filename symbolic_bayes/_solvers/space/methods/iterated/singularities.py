@@ -29,7 +29,7 @@ def break_curves(density: Expr, variables: Sequence[Symbol]) -> list[Expr]:
 
 def _curves_of(part: Basic, variables: Sequence[Symbol]) -> list[Expr]:
     if part.is_Relational:
-        return [part.lhs - part.rhs]
+        return _without_fractions(part.lhs - part.rhs, variables)
     if isinstance(part, sympy.Abs):
         return [part.args[0]]
     if isinstance(part, sympy.Max | sympy.Min):
@@ -43,6 +43,19 @@ def _curves_of(part: Basic, variables: Sequence[Symbol]) -> list[Expr]:
         if base.is_polynomial(*variables) and not is_positive(base):
             return [base, *_lines_through_minimum(base, variables)]
     return []
+
+
+def _without_fractions(gap: Expr, variables: Sequence[Symbol]) -> list[Expr]:
+    """Return the curves on which a formula changes sign, by a zero or by a pole.
+
+    A search along y would miss a zero that lies close beside a pole, as in x/y - 1 for a small x.
+    """
+    divisors = [
+        power.base
+        for power in sympy.ordered(gap.atoms(sympy.Pow))
+        if power.exp.is_negative and power.base.has(variables[-1]) and not is_positive(power.base)
+    ]
+    return [gap.as_numer_denom()[0], *divisors] if divisors else [gap]
 
 
 def poles(density: Expr, x: Symbol) -> list[AxisPole]:
