@@ -15,6 +15,7 @@ from .._exact.prints_as import unguarded
 from .._exact.quantities import from_expr, sign
 from .._exact.tidying import length
 from ..distributions.continuous import Normal
+from ..distributions.continuous.whole_line import is_normal
 from .cases import split_spec
 from .line.rendering import boundary_stem
 from .line.solution import Case
@@ -67,7 +68,7 @@ def _by_distance(solution: Solution, taken: set[Symbol]) -> NamedParts | None:
     if (reduction := reduction_of(spec)) is None:
         return None
     first, second = reduction.spec.classes
-    if not (isinstance(first, Normal) and isinstance(second, Normal) and first.sd == second.sd):
+    if not (is_normal(first) and is_normal(second) and first.sd == second.sd):
         return None
     name = Symbol(unused_stem(DISTANCE_STEMS, taken), positive=True)
     error = solve(replace(reduction.spec, classes=(Normal(0, 1), Normal(name, 1)))).error

@@ -7,7 +7,7 @@ import numpy as np
 from .._inputs.tables import DataTable, Labels, read_table
 from .._inputs.tables.cells import LARGEST_EXACT_INTEGER, FractionColumn
 from .._numerics.caching import cached_property
-from ..distributions.continuous import Normal
+from ..distributions.continuous.whole_line import is_normal
 from ..distributions.distribution import Distribution
 from ..distributions.multivariate.normal import MultivariateNormal
 from ..errors import InvalidInput
@@ -21,7 +21,7 @@ FLOAT32_ROUNDING = float(np.finfo(np.float32).eps)
 
 def as_normal(law: Distribution) -> Distribution:
     """Return a ``Normal`` as a ``MultivariateNormal``, and any other class as it is."""
-    return MultivariateNormal([law.mean], [[law.sd**2]]) if isinstance(law, Normal) else law
+    return MultivariateNormal([law.mean], [[law.sd**2]]) if is_normal(law) else law
 
 
 class SampleMoments:

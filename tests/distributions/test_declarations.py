@@ -63,3 +63,14 @@ def test_a_count_with_no_tails_must_add_up_to_1():
 def test_a_parameter_does_not_hide_a_member(name):
     with pytest.raises(sb.InvalidInput, match=name):
         declared(None, name=name)
+
+
+def test_a_subclass_of_normal_with_its_own_law_is_not_taken_for_a_normal():
+    class Wider(sb.Normal):
+        def law(self, x):
+            z = (x - self.mean) / (2 * self.sd)
+            density = exp(-(z**2) / 2) / (2 * self.sd * sympy.sqrt(2 * sympy.pi))
+            return DensityPiece((-oo, oo), density, cdf=sb.Phi(z), sf=sb.Phi(-z))
+
+    problem = sb.Problem([sb.Independent([Wider(m, 1), sb.Normal(0, 1)]) for m in (0, 4)])
+    assert float(problem.error_value()) == pytest.approx(float(sb.Phi(-1)), rel=1e-14)

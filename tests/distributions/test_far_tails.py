@@ -64,3 +64,8 @@ def test_a_gamma_tail_far_above_a_large_shape():
         expected = mpmath.gammainc(2514, mpmath.mpf("3551.9784952550117"), regularized=True)
     (found,) = tail(2514, np.array([3551.9784952550117]))
     assert found == pytest.approx(float(expected), rel=1e-12, abs=0)
+
+
+def test_an_array_of_quantiles_finds_the_middle_of_a_flat_valley():
+    law = sb.Mixture([sb.Normal(0, 1), sb.Normal(30, 1)])
+    assert law.quantile([0.25, 0.5]) == pytest.approx([0, 15], abs=1e-12)

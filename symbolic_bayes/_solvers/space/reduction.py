@@ -9,7 +9,7 @@ import sympy
 
 from ..._exact import matrices
 from ..._exact.quantities import ZERO, symbols_in
-from ...distributions.continuous import Normal
+from ...distributions.continuous.whole_line import is_normal
 from ...distributions.distribution import Distribution
 from ...distributions.independent import Independent
 from ...distributions.mixtures import leaves, map_leaves
@@ -62,7 +62,7 @@ def as_elliptical(law: Distribution) -> Elliptical | None:
     if isinstance(law, Elliptical):
         return law
     parts = law.components if isinstance(law, Independent) else [law]
-    normals = [part for part in parts if isinstance(part, Normal)]
+    normals = [part for part in parts if is_normal(part)]
     if len(normals) < len(parts):
         return None
     variances = sympy.diag(*(part.sd**2 for part in normals))

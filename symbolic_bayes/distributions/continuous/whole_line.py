@@ -1,6 +1,7 @@
 """The families on the whole line."""
 
 from collections.abc import Sequence
+from typing import TypeGuard
 
 from sympy import Expr, Piecewise, S, atan, beta, cot, exp, log, oo, pi, sqrt
 
@@ -65,6 +66,11 @@ class Normal(Family):
         (x,), (m, u, n, v, factor) = variables, parts
         constant = (n**2 / v - m**2 / u + log(v / u)) / 2 + log(factor)
         return (1 / v - 1 / u) / 2 * x**2 + (m / u - n / v) * x + with_short_logarithms(constant)
+
+
+def is_normal(law: object) -> TypeGuard[Normal]:
+    """Whether a class is normal. A subclass of ``Normal`` with a ``law`` of its own is not."""
+    return isinstance(law, Normal) and law._declared_by is Normal
 
 
 class Laplace(Family):

@@ -28,7 +28,7 @@ from ..._exact.quantities import (
 )
 from ..._inputs.probabilities import agrees_with_one
 from ..._inputs.values import to_value
-from ..._numerics import arb, converge, fmpq, precision, to_fraction
+from ..._numerics import EPSILON, arb, converge, fmpq, precision, to_fraction
 from ..._numerics.doubles import Doubles
 from ..._numerics.roots import Bracket, first_whole, widen
 from ...errors import InvalidInput, NoClosedForm, Undecided
@@ -55,7 +55,7 @@ def exactly(law: Univariate, p: Expr) -> Expr:
         raise NoClosedForm(f"this quantile has no formula; give numbers for {names}")
     with precision(BASE_BITS):
         level = from_expr(p)
-        guess = float(in_doubles(law, np.array([np.clip(to_double(level), SMALLEST, 1 - TIE)]))[0])
+        guess = float(_by_doubles(law, np.array([np.clip(to_double(level), SMALLEST, 1 - TIE)]))[0])
         guess = min(max(guess, -LARGEST), LARGEST)
         if law.discrete:
             return S(_least_count(law, level, int(guess)))
@@ -132,7 +132,19 @@ def _refined(law: Univariate, p: Expr, low: Expr, high: Expr, bits: int) -> arb:
 
 
 def in_doubles(law: Univariate, p: Doubles) -> Doubles:
-    """Return the quantile of each probability."""
+    """Return the quantile of each probability; exactly, where the cdf is too flat for doubles."""
+    found = _by_doubles(law, p)
+    if law.discrete:
+        return found
+    with np.errstate(all="ignore"):
+        log_change = law.log_densities(found[None]) + np.log(GUESS_ERROR * np.abs(found))
+        is_flat = log_change < np.log(EPSILON * np.minimum(p, 1 - p))
+    for level in np.unique(p[is_flat & np.isfinite(found) & (np.abs(found) > SMALLEST)]):
+        found[p == level] = to_double(from_expr(exactly(law, to_expr(to_value(level)))))
+    return found
+
+
+def _by_doubles(law: Univariate, p: Doubles) -> Doubles:
     if ((p < 0) | (p > 1)).any():
         raise InvalidInput(f"p must hold probabilities from 0 to 1, not {p[(p < 0) | (p > 1)][0]}")
     lows, highs = zip(*((to_double(own.low), to_double(own.high)) for _, own in law.terms))

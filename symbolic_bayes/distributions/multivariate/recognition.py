@@ -15,7 +15,7 @@ from ..._exact.quantities import from_expr, sign, to_expr
 from ..._exact.zero import is_easy
 from ..._inputs.probabilities import in_brief, is_nearly_one
 from ...errors import InvalidInput, NoClosedForm
-from ..continuous import Normal
+from ..continuous.whole_line import is_normal
 from ..density import Density
 from ..distribution import Distribution, between, on_support, restricted
 from ..formulas.on_line import UnivariateDensity
@@ -69,7 +69,7 @@ def simplest_product(law: Independent) -> Distribution:
     """Return a product of normal laws as one normal law, and one of a single law as that law."""
     if law.dimension == 1:
         return law.components[0]
-    normals = [part for part in law.components if isinstance(part, Normal)]
+    normals = [part for part in law.components if is_normal(part)]
     if law.dimension > MAX_NORMALS or len(normals) < law.dimension:
         return law
     means, sds = np.array([part.values for part in normals], dtype="O").T
