@@ -72,11 +72,14 @@ class Quadric:
         >>> sb.quadric("5*x^2 + 6*x*y + 5*y^2 = 8").eigenvalues
         (2, 8)
         """
-        found = [
-            value
-            for value in _all_eigenvalues(self.matrix)
-            if value.has(sympy.I) or not matrices.vanishes(from_expr(value))
-        ]
+        values = _all_eigenvalues(self.matrix)
+        found = [value for value in values if value != 0]
+        if len(values) - len(found) != self.signature[2]:  # some 0 is not written as one
+            found = [
+                value
+                for value in found
+                if value.has(sympy.I) or not matrices.vanishes(from_expr(value))
+            ]
         if len(found) != sum(self.signature[:2]):
             raise NoClosedForm(
                 "the eigenvalues have no formula; make the quadratic terms' coefficients rational"
@@ -131,7 +134,7 @@ class Quadric:
     def _shown(self) -> Eq:
         left, right = self.canonical_form.args
         if len(str(left)) > MAX_TERM_LENGTH * len(self.axes):
-            left = left.evalf(6)
+            left = sympy.Add(*(_in_decimals(left.coeff(u**2)) * u**2 for u in self.axes))
         return Eq(left, right, evaluate=False)
 
     def __str__(self) -> str:
@@ -139,6 +142,11 @@ class Quadric:
 
     def _repr_latex_(self) -> str:
         return rf"$\text{{{self.kind}: }}{sympy.latex(self._shown)}$"
+
+
+def _in_decimals(factor: Expr) -> Expr:
+    """Cardano's formula reaches a real root through complex numbers, which leave some rounding."""
+    return sympy.re(factor.evalf(30)).evalf(6) if factor.is_number else factor.evalf(6)
 
 
 def _all_eigenvalues(matrix: ImmutableMatrix) -> list[Expr]:

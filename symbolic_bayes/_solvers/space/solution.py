@@ -17,12 +17,12 @@ from ..._exact.containers import with_stable_constants
 from ..._exact.quadratic_forms import completed
 from ..._exact.quantities import BASE_BITS
 from ..._inputs.options import read_seed
-from ..._inputs.tables import PointArray
+from ..._inputs.tables import PointArray, read_points
 from ..._numerics import arb, bits_for, precision, to_float
 from ..._numerics.caching import cached_property
 from ..._numerics.status import Status, weakest
 from ...distributions.multivariate.normal import all_regular
-from ...errors import InvalidInput, TooFewDigits
+from ...errors import InvalidInput, TooFewDigits, Undecided
 from ..caching import at_base_precision
 from ..costs import ZERO_ONE
 from ..equations import boundary_equation
@@ -31,6 +31,8 @@ from ..solution import DEFAULT_DIGITS, InThePlane
 from ..spec import ProblemSpec
 from .conditions import Conditions
 from .estimation import simulation
+from .events.event import Event
+from .events.probability import probability
 from .groups import Group, groups_of
 from .kinds import Kind, kind_of
 from .methods.method import Method, settled_digits, signed_sum
@@ -136,12 +138,28 @@ class SpaceSolution:
     @at_base_precision
     def confusion(self) -> sympy.ImmutableMatrix:
         decisions = range(len(self.spec.decisions))
-        rows = {
-            member: [group.formula_method.entry(i, j) for j in decisions]
-            for group in self._all_groups
-            for i, member in enumerate(group.members)
-        }
+        rows = {}
+        for group in self._all_groups:
+            for i, member in enumerate(group.members):
+                if self._is_decided_by_others(group):
+                    rows[member] = self._masses_of_regions(member)
+                else:
+                    rows[member] = [group.formula_method.entry(i, j) for j in decisions]
         return sympy.ImmutableMatrix([rows[member] for member in sorted(rows)])
+
+    def _is_decided_by_others(self, group: Group) -> bool:
+        """Whether all its priors are 0, so that classes of higher rank decide on its support."""
+        if any(prior != 0 for prior in group.rule.priors):
+            return False
+        rank = self.spec.classes[group.members[0]].rank
+        return any(self.spec.classes[other.members[0]].rank > rank for other in self.groups)
+
+    def _masses_of_regions(self, truth: int) -> list[Expr]:
+        """Return a row of the confusion matrix. Where no class can occur, all decisions tie."""
+        _, *later = self._conditions.regions
+        law, variables = self.spec.classes[truth], tuple(self.spec.variables)
+        regions = [~sympy.Or(*later), *later]
+        return [probability(Event(region, variables), law) for region in regions]
 
     def error_value(self, digits: int | None) -> Float:
         if digits is None:
@@ -246,6 +264,8 @@ class SpaceSolution:
         if gains is None or not all_regular(classes):
             return None
         i, j = self.spec.index_of(first), self.spec.index_of(second)
+        if gains[i] == 0 or gains[j] == 0:  # such a class is never decided
+            return None
         with precision(BASE_BITS):
             return kind_of(completed(classes[i].log_ratio(classes[j], gains[i] / gains[j])))
 
@@ -262,9 +282,27 @@ class SpaceSolution:
 
 
 def _estimate_confusion(spec: ProblemSpec, seed: int) -> NDArray[np.float64]:
-    groups = SpaceSolution(spec)._all_groups
+    solution = SpaceSolution(spec)
+    groups = solution._all_groups
     confusion = np.zeros((len(spec.labels), len(spec.decisions)))
     with precision(BASE_BITS):
         for group, stream in zip(groups, read_seed(seed).spawn(len(groups))):
-            confusion[group.members] = simulation.estimate_confusion(group, stream)
+            if not solution._is_decided_by_others(group):
+                confusion[group.members] = simulation.estimate_confusion(group, stream)
+                continue
+            for member in group.members:
+                confusion[member] = _row_from_regions(solution, member, stream)
     return confusion
+
+
+def _row_from_regions(
+    solution: SpaceSolution, truth: int, rng: np.random.Generator
+) -> NDArray[np.float64]:
+    """Sampling comes second, as rounding decides the points of a class that lies on a boundary."""
+    spec = solution.spec
+    try:
+        return np.array([float(mass) for mass in solution._masses_of_regions(truth)])
+    except Undecided:
+        points = spec.classes[truth].sample(simulation.CONFUSION_POINTS, seed=rng)
+        decisions = solution.decide(read_points(points, spec.variables))
+        return np.bincount(decisions, minlength=len(spec.decisions)) / len(points)

@@ -103,3 +103,8 @@ def test_what_is_no_quadric(equation, variables):
 def test_an_infinite_coefficient_is_refused():
     with pytest.raises(sb.InvalidInput, match="infinite"):
         sb.quadric("x^2 + oo*y^2 = 1")
+
+
+def test_eigenvalues_by_cardano_are_shown_as_real_numbers():
+    shown = str(sb.quadric("sqrt(2)*x^2 + x*y + y*z + pi*z^2 = 1"))
+    assert shown == "hyperboloid of one sheet: 1.55975*u**2 + 3.22265*v**2 - 0.226589*w**2 = 1"

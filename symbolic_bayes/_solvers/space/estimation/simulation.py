@@ -106,11 +106,11 @@ def _proposal(group: Group, lost: Numerator, rng: np.random.Generator) -> Propos
 
 
 def _errs_only_in_overlaps(rule: Rule) -> bool:
-    """Whether each class costs less to name than any other class does, where it alone occurs."""
+    """Whether each class costs less to name than any other decision does, where it alone occurs."""
     return rule.gains is not None or all(
         less(row[own], row[other])
         for row, own in zip(rule.costs, rule.own)
-        for other in rule.own
+        for other in range(rule.decision_count)
         if other != own
     )
 
