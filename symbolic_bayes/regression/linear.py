@@ -236,4 +236,11 @@ def _search(
     weights[is_constant] += (means[-1] - weights @ means[:-1]) / design[0, :-1][is_constant]
     least_so_far = np.minimum.accumulate([candidate.value for candidate in trail])
     history = least_so_far * deviations[-1] ** 2 + float(direct.rss)
-    return replace(direct, weights=weights, method=Solver.GENETIC, history=history)
+    is_perfect = direct.is_within_rounding or not direct.rss  # a weight of 0 is found only nearly
+    return replace(
+        direct,
+        weights=weights,
+        method=Solver.GENETIC,
+        history=history,
+        is_within_rounding=is_perfect,
+    )

@@ -17,8 +17,8 @@ from ..errors import InvalidInput
 
 MAX_PARAMETERS = 500
 QUOTED_NAME = re.compile(r"`([^`]+)`")
-# E^x is an exponential. Any other bare E is a symbol, also in E^2 and E^(1/2).
-POWER_OF_E = re.compile(r"(?<![\w.])E(?=\s*(\^|\*\*)(?!\s*([\d.]|\([\d./ ]+\))))")
+# E^x is an exponential. Any other bare E is a symbol, also in E^2, E^-2 and E^(1/2).
+POWER_OF_E = re.compile(r"(?<![\w.])E(?=\s*(\^|\*\*)(?![\s+-]*([\d.]|\([\d./ +-]+\))))")
 
 Terms = dict[Expr, Expr]  # what multiplies each parameter, and under the key 1 the rest
 

@@ -81,6 +81,7 @@ def solve_nonlinear(
         rss=float(residuals @ residuals) if has_kinks else local.rss,
         total=about_mean(objective.target, in_doubles(model.scale, model.columns, table.values)),
         centred=True,
+        is_within_rounding=float(local.rss) <= objective.noise,
         history=np.array(history) * len(table) / min(len(table), SEARCH_ROWS),
     )
 

@@ -10,9 +10,8 @@ import numpy as np
 
 from .._arrays.gradient import Differentiable
 from .._numerics.doubles import Doubles
-from .solution import TINY_LENGTH
+from .solution import ROUNDING_RSS, TINY_LENGTH
 
-ROUNDING_RSS = 1e-28  # of the target's sum of squares: residuals of some tens of ulps
 FIRST_DAMPING, MAX_DAMPING = 1e-2, 1e12  # at the last, a step no longer moves the point
 EASING, STIFFENING = 0.2, 8  # of the damping, after a step that gains and one that fails
 TINY_SQUARE = 1e-200  # keeps a parameter of 0 from dividing by 0

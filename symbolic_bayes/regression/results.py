@@ -117,7 +117,7 @@ class Fit(Printable):
     def f_test(self) -> FTest:
         """The F statistic, its degrees of freedom and its p-value."""
         model_dof = len(self.model.parameters) - int(self.solution.centred)
-        if not model_dof or not self.dof or self.r_squared is S.NaN:
+        if not model_dof or not self.dof or self.r_squared is S.NaN or self._is_untestable:
             return FTest(S.NaN, (model_dof, self.dof), S.NaN)
         explained = self.solution.number(self.solution.total) - self.rss
         statistic = explained / model_dof / self.variance if self.rss else S.Infinity
@@ -130,7 +130,9 @@ class Fit(Printable):
 
     @cached_property
     def t_values(self) -> dict[str, Expr]:
-        """Each estimate over its standard error."""
+        """Each estimate over its standard error; NaN if the residuals are only rounding."""
+        if self._is_untestable:
+            return self._by_name(S.NaN for _ in self.parameters)
         pairs = zip(self.parameters.values(), self.standard_errors.values())
         return self._by_name(
             value / error if error else value * S.Infinity for value, error in pairs
@@ -301,6 +303,11 @@ class Fit(Printable):
     @property
     def _is_weighted(self) -> bool:
         return self.model.sigma is not None
+
+    @property
+    def _is_untestable(self) -> bool:
+        """Whether the noise would be estimated from nothing but the rounding of doubles."""
+        return self.solution.is_within_rounding and not self._is_weighted
 
     @property
     def _noise_scale(self) -> Expr:

@@ -21,6 +21,7 @@ SHORT_FRACTION = 1000  # a numerator or denominator below this is easier to read
 CONSTANT_MISFIT = 1e-20  # relative square: ten digits of a constant are the columns' doing
 TINY_LENGTH = 1e-150  # keeps a column of zeros from dividing by 0; its square is still a double
 ZERO_PIVOT = 1e-17  # relative: what stands for a pivot of exactly 0, as rounding might have left
+ROUNDING_RSS = 1e-28  # of the sum of squares of what is fitted: residuals of some tens of ulps
 INVERSE_BITS, TRIAL_BITS = 120, 384  # enough for 30 digits; and for them to outlast cancellation
 
 Numbers = Array  # of doubles, or of flint's fractions
@@ -48,6 +49,7 @@ class LeastSquares:
     method: Solver
     root: Doubles | None = None  # in doubles: W with WW' = inverse, which loses fewer digits
     history: Doubles | None = None  # the least rss so far in a search
+    is_within_rounding: bool = False  # whether rounding could account for all of the residuals
 
     @cached_property
     def inverse(self) -> Numbers:
@@ -131,13 +133,15 @@ def solve_by_qr(columns: Sequence[Doubles], constant: Doubles | None = None) -> 
         root = np.linalg.inv(triangle + np.diag(np.where(np.diag(triangle) == 0, least, 0)))
         is_zero = ~triangle.any(axis=0)
         centred = bool(np.sum(full[count:, -1] ** 2) < CONSTANT_MISFIT * (constant @ constant))
+        weights, rss = root @ right, full[count, count] ** 2
         return LeastSquares(
-            weights=root @ right,
-            rss=full[count, count] ** 2,
+            weights=weights,
+            rss=rss,
             total=about_mean(target, constant) if centred else float(target @ target),
             centred=centred,
             gram=triangle.T @ triangle + np.diag(is_zero.astype(float)),
             moments=triangle.T @ right,
             method=Solver.DOUBLES,
             root=root,
+            is_within_rounding=bool(rss <= ROUNDING_RSS * np.sum((triangle * weights) ** 2)),
         )

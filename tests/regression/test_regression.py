@@ -255,3 +255,40 @@ def test_collinear_columns_of_a_long_table_are_named():
     u, v = np.random.default_rng(0).normal(size=(2, 30_000))
     with pytest.raises(InvalidInput, match=r"b\*u, c\*v and d\*w are collinear"):
         fit("a + b*u + c*v + d*w", {"u": u, "v": v, "w": u + v, "y": u * v})
+
+
+def test_a_squared_energy_is_a_parameter():
+    found = fit("E*x + E^2", {"x": [1, 2, 3], "y": [12, 15, 18]})
+    assert float(found.parameters["E"]) == pytest.approx(3)
+
+
+def test_a_variable_power_of_capital_e_is_an_exponential():
+    found = fit("a*E^(2*x)", {"x": [0, 1], "y": [3, 3 * np.exp(2)]})
+    assert float(found.parameters["a"]) == pytest.approx(3)
+
+
+def test_a_constant_response_has_no_r_squared_in_doubles():
+    data = {"x": np.arange(40_000.0), "y": np.full(40_000, 0.1)}
+    assert fit("a + b*x", data).r_squared is sympy.nan
+
+
+def test_an_eccentricity_is_a_parameter_in_its_square_too():
+    angles = np.arange(6.0)
+    data = {"x": angles, "y": 2 * 0.75 / (1 + 0.5 * np.cos(angles))}
+    found = fit("a*(1 - e^2)/(1 + e*cos(x))", data)
+    assert float(found.parameters["a"]) == pytest.approx(2)
+
+
+@pytest.mark.parametrize("model", ["e*x + e^-2", "e*x + e^(-2)", "E*x + E^-2", "E*x + E**(-2)"])
+def test_a_parameter_e_may_have_a_negative_power(model):
+    (estimate,) = fit(model, {"x": [1, 2, 3], "y": [2.25, 4.25, 6.25]}).parameters.values()
+    assert float(estimate) == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("model", "rows", "solver"),
+    [("a + b*x", 40_000, "auto"), ("a + b*x", 9, "genetic"), ("a + b*x^c", 9, "auto")],
+)
+def test_rounding_does_not_pass_for_noise_in_a_perfect_fit(model, rows, solver):
+    x = np.arange(1.0, rows + 1)
+    assert fit(model, {"x": x, "y": 3 * x}, solver=solver).p_values["a"] is sympy.nan
