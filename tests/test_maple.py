@@ -231,3 +231,43 @@ def test_a_refusal_quotes_its_own_line(statement, cause):
         run_maple(f"q := [1, 2]: g := x -> x:\r\n{statement}\r\nq;")
     assert str(refusal.value).startswith(f"line 2: cannot read {statement!r}")
     assert cause in str(refusal.value)
+
+
+def test_the_procedures_normalize_a_density_that_asks_for_it():
+    law = sb.Density("exp(-x^2)", normalize=True)  # its peak is 0.56
+    assert sb.Nhandang([law, "0.8*exp(-x^2)", 0]).lhs.indices == (2,)
+
+
+def test_a_count_has_no_mass_between_the_integers():
+    with pytest.raises(sb.InvalidInput, match="no density"):
+        sb.Nhandang([sb.Poisson(2), sb.Poisson(3), 2.5])
+
+
+def test_restart_may_follow_a_function_that_was_never_called():
+    assert sb.run_maple("h := x -> x: g := x -> h(x): restart: 1;") == [1]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("[evalf(Pi, 20), evalf(Pi, 5), 1/3];", "[3.1415926535897932385, 3.1416, 1/3]"),
+        ("q := [evalf(Pi, 8), evalf(Pi, 3)]: q[1];", "3.1415927"),
+        ("evalf([1/3, [2/3]], 3);", "[0.333, [0.667]]"),
+        ("q := [a, 1/3]: a := evalf(Pi, 3): q;", "[3.14, 1/3]"),
+    ],
+)
+def test_each_entry_of_a_list_has_its_own_digits(text, shown):
+    assert str(run_maple(text)[0]) == shown
+
+
+def test_a_subscript_is_not_mistaken_for_part_of_another_name():
+    with pytest.raises(sb.InvalidInput, match="one name"):
+        run_maple("q[1] := 2: q1 := 3: q[1];")
+
+
+def test_an_entry_of_a_list_is_no_name():
+    assert run_maple("q := [2, 5]: q1 := 3: q[1]; q1;") == [2, 3]
+
+
+def test_a_function_may_return_a_list():
+    assert run_maple("f := x -> [x, 1]; f(2);")[1] == [2, 1]

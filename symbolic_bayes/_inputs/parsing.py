@@ -59,6 +59,7 @@ class Parser(Cursor):
         super().__init__(text.replace("`if`", "ifelse"))
         self.symbols = symbols or {}
         self.depth = 0
+        self.spellings: dict[str, str] = {}  # how each name was first written: q1 or q[1]
 
     @classmethod
     def read(cls, text: str, symbols: Mapping[str, Symbol] | None) -> object:
@@ -185,9 +186,12 @@ class Parser(Cursor):
         name = self.peek()
         if name not in ("e", "E") or self.peek(1) not in ("^", "**") or self.is_defined(name):
             return False
-        exponent = self.tokens[self.position + 2 : self.position + self.after_brackets(2)]
-        is_number = all(part.kind == "number" or part.text in "(/)" for part in exponent)
-        if is_number and (name == "E" or self._has_symbol_e()):
+        end = self.after_brackets(3 if self.peek(2) in ("+", "-") else 2)
+        exponent = self.tokens[self.position + 2 : self.position + end]
+        marks = {part.text for part in exponent if part.kind != "number"}
+        if name == "E" and marks <= set("(/)"):
+            return False
+        if name == "e" and marks <= set("(+-/)") and self._has_symbol_e():
             return False
         self.position += 2
         return True
@@ -246,10 +250,15 @@ class Parser(Cursor):
     def subscripted(self) -> Token:
         """Pass a name, and join a subscript to it: Maple's mu[1] is mu1, and log[10] is log10."""
         token = self.token()
+        spelling = token.text
         self.position += 1
         if self.peek() == "[" and self.peek(1).isdecimal() and self.peek(2) == "]":
+            spelling += f"[{self.peek(1)}]"
             token = token._replace(text=token.text + self.peek(1))
             self.position += 3
+        earlier = self.spellings.setdefault(token.text, spelling)
+        if earlier != spelling and not function_named(token):
+            self.fail(f"{earlier} and {spelling} would be one name here; rename one of them")
         return token
 
     def is_defined(self, name: str) -> bool:

@@ -1,7 +1,7 @@
 """Read expressions by Maple's conventions, with the values that a worksheet has assigned."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -55,6 +55,21 @@ class Stored(NamedTuple):
     digits: int | None = None
 
 
+class Entries(list[object]):
+    """A list, and the digits to show of each of its entries."""
+
+    def __init__(self, values: Iterable[object], digits: list[int | None]) -> None:
+        super().__init__(values)
+        self.digits = digits
+
+
+def _with_digits(value: object, digits: int) -> object:
+    """Return a value in which every entry of every list is to be shown to so many digits."""
+    if not isinstance(value, Entries):
+        return value
+    return Entries((_with_digits(item, digits) for item in value), [digits] * len(value))
+
+
 class MapleParser(Parser):
     """A parser that knows what has been assigned, and the commands of the paper."""
 
@@ -78,6 +93,20 @@ class MapleParser(Parser):
         nodes = list(islice(sympy.preorder_traversal(value), MAX_NODES))
         if len(nodes) == MAX_NODES or (isinstance(value, Expr) and height(value) > LARGEST_NUMBER):
             self.fail("this value is too long to be written out; simplify it")
+
+    def item(self) -> object:
+        if not self.take("["):
+            return self.condition()
+        outer = self.shown_digits
+
+        def entry() -> Stored:
+            self.shown_digits = outer
+            return Stored(self.item(), self.shown_digits)
+
+        entries = self.items("]", entry)
+        digits = [each.digits for each in entries]
+        self.shown_digits = min(filter(None, digits), default=outer)  # for a result made of all
+        return Entries((each.value for each in entries), digits)
 
     # Names
 
@@ -103,14 +132,16 @@ class MapleParser(Parser):
 
     def _entry(self) -> object:
         """Read q[2], or m[1][2]. Maple counts from 1, and back from -1."""
+        outer = self.shown_digits
         value = self.name(self.token())
         self.position += 1
-        while isinstance(value, list) and self.take("["):
+        while isinstance(value, Entries) and self.take("["):
             index = self.operand(self.nested(self.item))
             if not (index.is_Integer and 1 <= abs(index) <= len(value)):
                 self.fail(f"the list has entries 1 to {len(value)}, and none at {index}")
             self.expect("]")
-            value = value[index - 1 if index > 0 else index]
+            place = index - 1 if index > 0 else index
+            value, self.shown_digits = value[place], value.digits[place] or outer
         return value
 
     def operand(self, value: object) -> Expr:
@@ -141,8 +172,14 @@ class MapleParser(Parser):
         return self._up_to_date(value)
 
     def _up_to_date(self, value: object) -> object:
-        if isinstance(value, list):
-            return [self._up_to_date(item) for item in value]
+        if isinstance(value, Entries):
+            outer, values, digits = self.shown_digits, [], []
+            for item, own in zip(value, value.digits):
+                self.shown_digits = own  # a symbol in the entry may since have become a decimal
+                values.append(self._up_to_date(item))
+                digits.append(self.shown_digits)
+            self.shown_digits = min(filter(None, digits), default=outer)
+            return Entries(values, digits)
         if not isinstance(value, Basic | Univariate):
             return value
         later = {
@@ -232,7 +269,7 @@ class MapleParser(Parser):
             self.fail("evalf takes a value and a number of digits")
         stated = rest[0] if rest else int(index or self.digits)
         self.shown_digits = read_digits(stated)
-        return value
+        return _with_digits(value, self.shown_digits)
 
     def _law(self) -> Univariate:
         if self.peek() in LAWS and self.peek(1) == "(" and self.peek() not in self.assigned:

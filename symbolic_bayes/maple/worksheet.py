@@ -10,7 +10,15 @@ from sympy import Expr, Symbol
 from .._exact.containers import with_stable_constants
 from .._inputs.options import read_digits
 from ..errors import InvalidInput, NoClosedForm, Undecided
-from .expressions import DEFAULT_DIGITS, ENDINGS, MAPLE_CONSTANTS, Arrow, MapleParser, Stored
+from .expressions import (
+    DEFAULT_DIGITS,
+    ENDINGS,
+    MAPLE_CONSTANTS,
+    Arrow,
+    Entries,
+    MapleParser,
+    Stored,
+)
 
 PROMPT = re.compile(r"^[ \t]*(?:\[?>[ \t]*)+(?![=])", re.MULTILINE)
 BLOCK_COMMENT = re.compile(r"#.*|\(\*[\s\S]*?\*\)")
@@ -108,7 +116,7 @@ class _Worksheet(MapleParser):
             return None
         if self.take("restart"):
             self._read_unused_functions()
-            self.assigned, self.digits = {}, DEFAULT_DIGITS
+            self.assigned, self.spellings, self.digits = {}, {}, DEFAULT_DIGITS
             return None
         if self.take("with"):
             if not (self.take("(") and self.take("Statistics") and self.take(")")):
@@ -122,11 +130,11 @@ class _Worksheet(MapleParser):
     def _target(self) -> tuple[str, tuple[str, ...]] | None:
         """Pass the left side of an assignment, and return its name and the x of g(x) := ..."""
         start = self.position
-        if self.token().kind == "name":
-            name = self.subscripted().text
-            is_entry = self.position > start + 1 and self.is_list(self.tokens[start])
-            if is_entry and self.peek() == ":=":
+        if self.peek(1) == "[" and self.is_list(self.token()):
+            if self.peek(self.after_brackets(1)) == ":=":
                 self.fail("an entry of a list cannot be changed here; assign the whole list")
+        elif self.token().kind == "name":
+            name = self.subscripted().text
             parameters = self._names() if self.peek() == "(" else ()
             if parameters is not None and self.take(":="):
                 return name, parameters
@@ -177,9 +185,10 @@ class _Worksheet(MapleParser):
     def _shown(self, value: object, digits: int | None) -> object:
         if isinstance(value, Arrow):
             variables = tuple(map(Symbol, value.parameters))
-            return sympy.Lambda(variables, self.apply(value, list(variables)))
-        if isinstance(value, list):
-            return [self._shown(item, digits) for item in value]
+            body = self.apply(value, list(variables))
+            return sympy.Lambda(variables, self.nested(lambda: self._shown(body, None)))
+        if isinstance(value, Entries):
+            return list(map(self._shown, value, value.digits))
         if digits and isinstance(value, Expr):
             return sympy.N(with_stable_constants(value), digits)
         return value
