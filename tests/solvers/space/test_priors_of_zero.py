@@ -42,3 +42,10 @@ def test_row_is_sampled_where_it_has_no_digits():
 def test_class_that_is_never_decided_has_no_boundary():
     problem = beside_two_normals([0, 3], np.eye(2))
     assert SpaceSolution(problem.spec).boundary_kind(0, 2) is None
+
+
+def test_mass_where_no_other_class_lies_goes_to_the_first_decision():
+    sides = [sb.Uniform(0, 1), sb.Uniform(2, 3), sb.Uniform(0, 4)]
+    classes = [sb.Independent([side, sb.Uniform(0, 1)]) for side in sides]
+    confusion = sb.Problem(classes, priors=["1/2", "1/2", 0]).confusion
+    assert list(4 * confusion[2, :]) == [3, 1, 0]

@@ -76,9 +76,10 @@ class Line(Method):
         terms = []
         for i, row in enumerate(weights[:, self._decisions]):
             cells = [
-                (row[decision], cell)
+                # A class of prior 0 may lie where no other does. All the decisions tie there.
+                (weights[i, 0] if decision is None else row[decision], cell)
                 for cell, decision in enumerate(partition.decision_indices)
-                if decision is not None
+                if decision is not None or self.rule.priors[i] == 0
             ]
             for weight, run in itertools.groupby(cells, lambda pair: pair[0]):
                 if weight != 0:
