@@ -24,6 +24,7 @@ from .tape import placeholders
 
 LARGEST_SHIFT = 1e300  # keeps inf - inf out of a sum whose terms are all 0
 SIGN_BITS = 512  # a constant factor that cancels further than this counts as positive
+IN_GAMMAS = sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta
 
 
 class LogNode(Function):
@@ -189,7 +190,7 @@ def signed_log(expr: Expr) -> SignedLog:
 
 
 def _sign_of_call(call: Expr) -> Expr:
-    """Bessel's I of an odd order has the sign of its argument. The others count as positive."""
+    """Bessel's I of an odd order has the sign of its argument. For gammas, see below."""
     if isinstance(call, sympy.besseli) and call.order.is_odd and not call.argument.is_nonnegative:
         return sympy.sign(call.argument, evaluate=False)
     return S.One
@@ -238,6 +239,8 @@ def _of_product(product: Mul) -> SignedLog:
     parts = [_of_constant(Mul(*numbers, evaluate=False)), *map(signed_log, factors)]
     sizes = [part.size for part in parts if part.size != 0]
     signs = [part.sign for part in parts if part.sign != 1]
+    if signs:
+        signs += _signs_of_gammas(product)
     size = sizes[0] if len(sizes) == 1 else LogProduct(*sizes)
     return SignedLog(size, Mul(*signs, evaluate=False))
 
@@ -249,8 +252,37 @@ def _of_power(base: Expr, exponent: Expr) -> SignedLog:
     return SignedLog(LogPower(exponent, log_of(base)))
 
 
+def _of_summand(term: Expr) -> SignedLog:
+    size, sign = signed_log(term)
+    return SignedLog(size, Mul(*_signs_of_gammas(term), evaluate=False) if sign is S.One else sign)
+
+
+def _signs_of_gammas(product: Expr) -> list[Expr]:
+    """Return the sign of each gamma function in a product, which for z < 0 is that of sin(pi*z).
+
+    A density whose other factors are all positive needs none of them, as it is not negative.
+    """
+    signs = []
+    for call, exponent in (factor.as_base_exp() for factor in Mul.make_args(product)):
+        if isinstance(call, IN_GAMMAS) and exponent.is_odd and not call.is_number:
+            for z in _gamma_arguments(call):
+                if not z.is_positive:
+                    wave = sympy.sign(sympy.sin(S.Pi * z, evaluate=False), evaluate=False)
+                    signs.append(piecewise([(S.One, z > 0), (wave, S.true)]))
+    return signs
+
+
+def _gamma_arguments(call: Expr) -> list[Expr]:
+    if isinstance(call, sympy.binomial):
+        n, k = call.args
+        return [n + 1, k + 1, n - k + 1]
+    if isinstance(call, sympy.beta):
+        return [*call.args, Add(*call.args)]
+    return [call.args[0] + 1 if isinstance(call, sympy.factorial) else call.args[0]]
+
+
 def _of_sum(total: Add) -> SignedLog:
-    sizes, signs = zip(*map(signed_log, total.args))
+    sizes, signs = zip(*map(_of_summand, total.args))
     arguments = [part for pair in zip(signs, sizes) for part in pair]
     is_positive = all(sign is S.One for sign in signs)
     return SignedLog(LogSum(*arguments), S.One if is_positive else SignOfSum(*arguments))

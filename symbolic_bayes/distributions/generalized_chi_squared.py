@@ -39,6 +39,7 @@ from .pointwise.chi_squared_sums import (
     tail_in_doubles,
     tail_to_bits,
 )
+from .sampling.samplers import LogDensity
 from .univariate import Univariate
 
 MANY_POINTS = 100  # for more, it is quicker to integrate a density that has a formula
@@ -255,6 +256,12 @@ class GeneralizedChiSquared(Pointwise):
         if self._simpler:
             return self._simpler._accurate_logs(columns)
         return super()._accurate_logs(columns)
+
+    @property
+    def _cover(self) -> LogDensity | None:
+        dof = sum(term.dof for term in self._squares)
+        has_pole = self.sd == 0 and (dof < 2 or (dof == 2 and not self._side))
+        return None if self._simpler or has_pole else super()._cover
 
     def _inverse_cdf(self, p: Expr) -> Expr | None:
         return None if self._squares or not self._simpler else self._simpler._inverse_cdf(p)

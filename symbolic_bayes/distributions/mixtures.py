@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
     from .._numerics.doubles import Doubles
-    from .sampling.samplers import Sampler
+    from .sampling.samplers import LogDensity, Sampler
 
 MAX_COMPONENTS = 100_000
 
@@ -205,6 +205,19 @@ class UnivariateMixture(Mixture, Univariate):
 
     def mass_between(self, low: Value, high: Value) -> Value:
         return total([weight * part.mass_between(low, high) for weight, part in self._parts()])
+
+    @property
+    def _cover(self) -> LogDensity | None:
+        import numpy as np
+
+        if not any(part._cover for part in self.components):
+            return None
+        parts = [
+            (np.log(weight), part._cover or part.log_densities)
+            for weight, part in zip(self._weight_array, self.components)
+            if weight
+        ]
+        return lambda columns: np.logaddexp.reduce([log + cover(columns) for log, cover in parts])
 
     def _moved(self, scale: Expr, shift: Expr) -> Univariate:
         return self._with([part._moved(scale, shift) for part in self.components], self.weights)

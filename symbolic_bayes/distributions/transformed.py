@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -20,8 +22,10 @@ from .._exact.quantities import (
     from_expr,
     guarded,
     less,
+    log,
     sign,
     symbols_in,
+    to_double,
     to_expr,
 )
 from .._inputs.numbers import exact, exact_coordinates
@@ -33,6 +37,9 @@ from ..errors import InvalidInput
 from .categorical import MAX_CATEGORIES, Categorical
 from .distribution import Constraint, Distribution, between, on_support, register, restricted
 from .univariate import Univariate, on_the_line
+
+if TYPE_CHECKING:
+    from .sampling.samplers import LogDensity
 
 
 def moved(law: Distribution, scale: Expr, shift: Expr) -> Univariate:
@@ -101,6 +108,14 @@ class Affine(Univariate):
         (x,) = exact_coordinates(point)
         formula, inside = on_support(self.law.density((x - self.shift) / self.scale))
         return restricted(formula / abs(self.scale), inside)
+
+    @property
+    def _cover(self) -> LogDensity | None:
+        cover = self.law._cover
+        if cover is None:
+            return None
+        scale, shift = float(self.scale), float(self.shift)
+        return lambda columns: cover((columns - shift) / scale) - math.log(abs(scale))
 
     def _inverse_cdf(self, p: Expr) -> Expr | None:
         if self.discrete or not (self.scale.is_positive or self.scale.is_negative):
@@ -231,6 +246,17 @@ class Truncated(Univariate):
         formula, inside = on_support(self.law.density(x))
         kept = self.law.mass(self.low, self.high) if self.free_symbols else to_expr(self._kept)
         return restricted(formula / kept, within & inside)
+
+    @property
+    def _cover(self) -> LogDensity | None:
+        import numpy as np
+
+        cover = self.law._cover
+        if cover is None:
+            return None
+        low, high = float(self.low), float(self.high)
+        log_kept = to_double(log(self._kept))
+        return lambda x: np.where((low <= x[0]) & (x[0] <= high), cover(x) - log_kept, -np.inf)
 
     @cached_property
     def _ends(self) -> tuple[Value, Value]:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
     from .._numerics.doubles import Doubles
-    from .sampling.samplers import Sampler
+    from .sampling.samplers import LogDensity, Sampler
     from .sampling.staircase import Staircase
 
 
@@ -119,7 +119,12 @@ class Univariate(Distribution):
     def _staircase(self) -> Staircase:
         from .sampling.staircase import Staircase, anchors_of
 
-        return Staircase(self.log_densities, anchors_of(self), self.discrete)
+        return Staircase(self.log_densities, anchors_of(self), self.discrete, self._cover)
+
+    @property
+    def _cover(self) -> LogDensity | None:
+        """A cheap log density that bounds this one up to a factor, if this one is dear."""
+        return None
 
     def _draw(self, count: int, rng: Generator) -> Doubles:
         from .sampling.charts import draw_on_line

@@ -124,7 +124,7 @@ class MassFunction(UnivariateDensity):
         raise InvalidInput(
             f"the first {k + 1 - least} values of {self.expr} "
             f"add up to {running.str(12, radius=False)}, not 1; "
-            "correct it, or use Categorical"
+            "correct it, or use Categorical; normalize=True needs a finite support for a count"
         )
 
     @cached_property

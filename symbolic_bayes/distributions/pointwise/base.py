@@ -12,6 +12,7 @@ from ..._numerics.caching import cached_property
 from ..._numerics.doubles import Doubles
 from ..._roots.scanning import SCAN_BITS
 from ..continuous import StudentT
+from ..sampling.samplers import LogDensity
 from ..sampling.staircase import Staircase, anchors_of
 from ..univariate import Univariate
 
@@ -52,9 +53,16 @@ class Pointwise(Univariate):
                 logs[inside] = [float(h.log()) if has_bits(h, bits) else np.nan for h in values]
         return logs[indices]
 
+    def _student(self, dof: float = 3) -> StudentT:
+        location, scale = self._location_and_scale()
+        return StudentT(dof, float(location), float(scale))
+
+    @property
+    def _cover(self) -> LogDensity | None:
+        return self._student().log_densities
+
     @cached_property
     def _staircase(self) -> Staircase:
         """The steps of a Student's t that covers the class, whose own density is too dear."""
-        location, scale = self._location_and_scale()
-        cover = StudentT(3, float(location), float(scale))
+        cover = self._student()
         return Staircase(self.log_densities, anchors_of(cover), self.discrete, cover.log_densities)

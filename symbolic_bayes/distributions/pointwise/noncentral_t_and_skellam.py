@@ -27,6 +27,7 @@ from ..._numerics.tails import beta_cdf, normal_cdf
 from ..._roots.scanning import PointwiseDensity
 from ..._roots.terms import ExpTerm, Term, X, opaque_kernel
 from ..evaluation.tails import summed
+from ..sampling.samplers import LogDensity
 from .base import Pointwise
 
 LOST_BITS = 8  # of the working precision, which rounded parameters may cost
@@ -127,6 +128,10 @@ class NoncentralT(_WithNumbers):
         numbers = to_expr(low), to_expr(high), *self.parameters
         evaluate = partial(_noncentral_t_mass, numbers)
         return from_expr(NumericConstant("NoncentralTMass", fingerprint(numbers), evaluate))
+
+    @property
+    def _cover(self) -> LogDensity:
+        return self._student(min(3, float(self.parameters[0]))).log_densities
 
     def _draw(self, count: int, rng: np.random.Generator) -> Doubles:
         dof, noncentrality = map(float, self.parameters)
