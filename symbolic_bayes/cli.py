@@ -14,6 +14,7 @@ from sympy import Expr
 
 import symbolic_bayes as sb
 
+from ._numerics import bits_for
 from ._numerics.status import Status
 from ._solvers.line.solution import Case
 from ._solvers.reporting import reported_error
@@ -218,6 +219,8 @@ def _subject(problem: sb.Problem, options: argparse.Namespace) -> "sb.Problem | 
 
 
 def _solve(options: argparse.Namespace) -> str:
+    if options.digits is not None:
+        bits_for(options.digits)  # it refuses a bad count, also for a problem with symbols
     problem = _read_problem(options)
     if options.plot and problem.parameters:
         names = ", ".join(map(str, problem.parameters))

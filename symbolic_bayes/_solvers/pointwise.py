@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sympy import Add, Eq, Expr, Piecewise, S
 
 from .._exact.containers import Points, StableResult
-from .._exact.quantities import BASE_BITS, compare, from_expr, sign, to_expr
+from .._exact.quantities import BASE_BITS, compare, from_expr, sign, symbols_in, to_expr
 from .._numerics import precision
 from ..errors import InvalidInput
 from .spec import ProblemSpec
@@ -73,7 +73,9 @@ def posterior_at(spec: ProblemSpec, point: Sequence[Expr]) -> Points:
     """Return the exact probability of each class at a point."""
     weighted = _weighted_densities(spec, point)
     may_vanish = any(own.has(Piecewise) for own in weighted)  # a ratio could then be 0/0
-    if may_vanish or len(weighted) > MAX_CLASSES_AS_RATIOS:
+    # A prior of 0 makes the other ratios infinite, and SymPy cannot add two such.
+    most = 2 if any(map(symbols_in, spec.priors)) else MAX_CLASSES_AS_RATIOS
+    if may_vanish or len(weighted) > most:
         total = Add(*weighted)
         posteriors = [own / total for own in weighted]
     else:

@@ -25,6 +25,7 @@ from .signs import (
     ZERO,
     PossibleSigns,
     Signs,
+    WorkingSymbol,
     as_declared,
     is_sum_of_squares,
     of_power,
@@ -110,6 +111,8 @@ class SignAssumptions:
         if factor.is_number:
             return self.possible_signs(factor)
         base, exponent = factor.as_base_exp()
+        if exponent.free_symbols and _may_be_negative(base):  # as in (-1)**n
+            return self._by_facts(factor)
         if not exponent.is_Integer:
             may_be_zero = exponent.is_Rational and exponent > 0 and base.is_Symbol
             return self._of_base(base) if may_be_zero else PossibleSigns(POSITIVE)
@@ -124,6 +127,8 @@ class SignAssumptions:
             return self._of_base(whole)
         if isinstance(base, sympy.log):
             return self.possible_signs(base.args[0] - 1)
+        if isinstance(base, sympy.gamma) and _may_be_negative(base.args[0]):
+            return self._by_facts(base)
         if isinstance(base, sympy.gamma | sympy.beta | Exp) or as_declared(base) == POSITIVE:
             return PossibleSigns(POSITIVE)
         if isinstance(base, sympy.LambertW):
@@ -301,6 +306,13 @@ def _regrouped(product: Expr) -> Expr:
     """Split the logarithms in each factor and join them anew, if more of them then cancel."""
     factors = Mul.make_args(product)
     return Mul(*(shortest(tidy(part), tidy(with_logarithms_split(part))) for part in factors))
+
+
+def _may_be_negative(expr: Expr) -> bool:
+    """Whether a number or a monomial may be negative. Only working symbols show what is known."""
+    if expr.has(Add, sympy.Function) or -1 not in as_declared(expr):
+        return False
+    return all(isinstance(symbol, WorkingSymbol) for symbol in expr.free_symbols)
 
 
 def _is_exponential(expr: Expr) -> bool:

@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import sympy
-from sympy import Expr
+from sympy import Dummy, Expr
+from sympy.printing.printer import Printer
 
 from ..tidying import length
 
@@ -25,6 +26,13 @@ RELATIONS = {
 
 class ImpossibleCase(Exception):
     """The facts contradict each other, or what a job finds that follows from them."""
+
+
+class WorkingSymbol(Dummy):
+    """Stands for a user's symbol within a case. A message that holds one shows the user's name."""
+
+    def _sympystr(self, printer: Printer) -> str:
+        return str(self.name)
 
 
 class PossibleSigns(NamedTuple):

@@ -8,8 +8,7 @@ from functools import lru_cache, partial
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import sympy
-from sympy import Basic, Dummy, Expr, Symbol
-from sympy.printing.printer import Printer
+from sympy import Basic, Expr, Symbol
 
 from ..._numerics import precision
 from ..._numerics.progress import Progress
@@ -19,7 +18,17 @@ from ..quantities import BASE_BITS, ORACLE, no_closed_form, setting
 from ..tidying import factored, length, replaced
 from .assumptions import ASSUMED, NO_FACTS, SignAssumptions
 from .bisection import is_contradictory
-from .signs import ANY, NEGATIVE, POSITIVE, ZERO, Fact, ImpossibleCase, Signs, is_sum_of_squares
+from .signs import (
+    ANY,
+    NEGATIVE,
+    POSITIVE,
+    ZERO,
+    Fact,
+    ImpossibleCase,
+    Signs,
+    WorkingSymbol,
+    is_sum_of_squares,
+)
 
 # A run of the job counts as RUN_WORK plus the size of the facts that it starts from. The limit is
 # a few seconds' work, and far more cases than anyone would read.
@@ -30,13 +39,6 @@ NO_VALID_VALUES = "no values of the symbols make every class and prior valid; ch
 
 Result = TypeVar("Result")
 Formula = TypeVar("Formula", bound=Basic)
-
-
-class WorkingSymbol(Dummy):
-    """Stands for a user's symbol within a case. A message that holds one shows the user's name."""
-
-    def _sympystr(self, printer: Printer) -> str:
-        return str(self.name)
 
 
 @lru_cache(maxsize=1024)

@@ -106,11 +106,12 @@ class Posteriors:
         for bits in precisions(*BALL_BITS, growth=4):
             with precision(bits):
                 x = to_ball(point)
-                logs = [[(term.sign, term.ball(x)) for term in terms] for terms in classes]
+                logs = [[term.balls(x) for term in terms] for terms in classes]
                 finite = (value.mid() for own in logs for _, value in own if value.is_finite())
                 top = max(finite, default=NAN)
                 densities = [
-                    sum((side * (value - top).exp() for side, value in own), arb(0)) for own in logs
+                    sum((factor * (value - top).exp() for factor, value in own), arb(0))
+                    for own in logs
                 ]
                 whole = sum(densities)
                 posteriors = [density / whole for density in densities]
@@ -197,7 +198,7 @@ def _in_doubt(logs: Doubles, errors: Doubles) -> NDArray[np.bool_]:
 
 
 class _LogTerm:
-    """One term as sign*exp(polynomial + the sum of coefficient*function), on its interval."""
+    """One term as sign*factor*exp(polynomial + the sum of coefficient*function), on its span."""
 
     def __init__(self, term: Term, siblings: Sequence[Term], discrete: bool) -> None:
         weight, kernel = term
@@ -209,20 +210,21 @@ class _LogTerm:
         (constant, *rest), basis_functions = kernel.exponent
         self.polynomial = [constant + log(self.sign * weight * kernel.scale * kernel.norm), *rest]
         self.functions = [(c, function) for function, c in basis_functions.items() if sign(c)]
-        if kernel.factor != 1:
-            self.functions.append((1, sympy.log(kernel.factor, evaluate=False)))
+        self.factor = kernel.factor
 
     def covers(self, point: Value) -> bool:
         """Whether a point is in the term's interval."""
         order = compare(point, self.high)
         return compare(self.low, point) <= 0 and (order < 0 if self.high_open else order <= 0)
 
-    def ball(self, x: arb) -> arb:
-        """Return the log of the term's size at the working precision."""
+    def balls(self, x: arb) -> tuple[arb, arb]:
+        """Return the signed factor, and the log of the rest, at the working precision."""
         total = arb(0)
         for coefficient in reversed(self.polynomial):
             total = total * x + to_ball(coefficient)
-        return sum((to_ball(c) * ball_function(f, [X])(x) for c, f in self.functions), total)
+        total = sum((to_ball(c) * ball_function(f, [X])(x) for c, f in self.functions), total)
+        factor = arb(1) if self.factor == 1 else ball_function(self.factor, [X])(x)
+        return self.sign * factor, total
 
 
 class _RoundedTerm:
@@ -242,6 +244,8 @@ class _RoundedTerm:
         self.rounding = 4 * EPSILON * (1 + degrees) * sizes
         self.rounding[:-1] += 2 * EPSILON * abs(self.centre) * (degrees * sizes)[1:]
         self.functions = [(to_double(c), _moved(f, origin)) for c, f in term.functions]
+        if term.factor != 1:  # where it is negative this is NaN, and the point is left to balls
+            self.functions.append((1.0, _moved(sympy.log(term.factor, evaluate=False), origin)))
 
     def at(
         self, x: Doubles, offsets: Doubles, evaluate: Callable[[Expr], Bounded]
