@@ -23,6 +23,7 @@ from ..errors import InvalidInput
 from .rules import GivenRule, certain
 
 COORDINATE_NAME = re.compile(r"[xyzXYZ]|x[0-9]+")  # a slip for a variable, and so no new parameter
+MAX_STEPS = 500  # of a Range with gaps; each point is a condition, and a hundred take seconds
 
 
 @singledispatch
@@ -61,6 +62,7 @@ def _users_condition(given: object, spec: ProblemSpec) -> Boolean:
     if isinstance(given, Set):
         given = sympy.FiniteSet(*(exact(value, "a member of a set") for value in given))
     if isinstance(given, sympy.Set | ByCase):
+        _check_steps(given)
         return in_symbols(as_condition(without_floats(given), spec.variables, spec), known)
     if spec.is_vector_form:  # the name of the vector also labels its entries
         return read_condition(given, spec.all_symbols, "a rule")
@@ -80,6 +82,15 @@ def _users_condition(given: object, spec: ProblemSpec) -> Boolean:
                 f"are {[x.name for x in spec.variables]!r:.200}; use those"
             )
     return condition
+
+
+def _check_steps(region: sympy.Basic) -> None:
+    for run in region.atoms(sympy.Range):
+        if abs(run.step) != 1 and not run.free_symbols and run.size > MAX_STEPS:
+            raise InvalidInput(
+                f"the set {run} has more than {MAX_STEPS} separate points; end it sooner, or give "
+                "the rule as a function of an array of points"
+            )
 
 
 def _decisions_of(

@@ -98,6 +98,7 @@ def solve_for(
     unknown = known[str(symbol)]
     target = _read_target(subject, unknown, given)
     low, high = read_range(between, f"{unknown} in between")
+    _check_counts(subject, unknown)
     curve = Curve(subject.reduced(), unknown, target, _is_whole(subject, unknown))
     others = sorted((target.free_symbols | set(known.values())) - {unknown}, key=str)
     with curve.bar:
@@ -130,6 +131,17 @@ def _read_target(subject: Subject, unknown: Symbol, given: object) -> Expr:
         limits = "be positive" if criterion is Criterion.RISK else "lie between 0 and 1"
         raise InvalidInput(f"the target {criterion} must {limits}, but is {significant(target)}")
     return target
+
+
+def _check_counts(subject: Subject, unknown: Symbol) -> None:
+    """Refuse a count such as n/2, as the search takes every whole value to be valid."""
+    whole = {s: sympy.Dummy(integer=True, positive=True) for s in subject.parameters}
+    for count in subject.counts():
+        if count.has(unknown) and not count.xreplace(whole).is_integer:
+            raise InvalidInput(
+                f"the count {count} is not whole for every whole {unknown}; make the count itself "
+                "a symbol, and solve for that"
+            )
 
 
 def _is_valid(subject: Subject, values: Mapping[Symbol, Expr]) -> bool:
@@ -233,6 +245,10 @@ def _by_scanning(curve: Curve, low: float, high: float) -> list[Expr]:
 
 
 def _least_whole_number(curve: Curve, low: float, high: float) -> Integer:
+    low = low if math.isinf(low) else math.ceil(low)
+    high = high if math.isinf(high) else math.floor(high)
+    if low > high:
+        raise _unreachable(curve)
     for cell in cells(curve, low, high):
         scan(curve, *cell)
         samples = curve.within(low, high)

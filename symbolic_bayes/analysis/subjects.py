@@ -1,6 +1,6 @@
 """What is swept or solved for: the error or the risk of a problem, or a formula such as a mean."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -16,9 +16,15 @@ from .._numerics.status import Status
 from .._questions.averaging.mean import Average
 from .._questions.coincidences import coincidences
 from .._questions.criteria import Criterion
-from .._solvers.cases import constraints_of, counts_in
+from .._solvers.cases import constraints_of
 from .._solvers.solution import DEFAULT_DIGITS
+from ..distributions.distribution import Distribution
+from ..distributions.family import Count, Family
 from ..distributions.independent import Independent
+from ..distributions.mixtures import Mixture
+from ..distributions.transformed import Affine, Truncated
+from ..distributions.vectors.observations import Observations
+from ..distributions.vectors.repeated import Repeated
 from ..errors import InvalidInput, NoClosedForm, Undecided
 from ..problem import Problem
 
@@ -94,13 +100,17 @@ class OfProblem:
         """Return expressions that are 0 where it may peak."""
         return coincidences(self.problem.classes)
 
+    def counts(self) -> set[Expr]:
+        """Return the expressions that must be whole numbers."""
+        return {count for law in self.problem.classes for count in _counts_in(law)}
+
     def strictly_admissible(self) -> Boolean:
         """Return the condition that the symbols are valid, and keep the assumptions."""
         problem, known = self.problem, set(self.parameters)
         constraints = constraints_of(problem.classes, problem.spec.priors)
         inside = [sympy.Gt(expr, 0, evaluate=False) for expr, _ in constraints]
         assumed = [relation for relation in problem.assumptions if relation.free_symbols <= known]
-        counts = (count for count in counts_in(problem.spec) if not count.is_Atom)  # such as n/2
+        counts = (count for count in self.counts() if not count.is_Atom)  # such as n/2
         whole = [sympy.Le(count, sympy.floor(count), evaluate=False) for count in counts]
         return sympy.And(*inside, *assumed, *whole)
 
@@ -160,6 +170,9 @@ class OfFormula:
     def coincidences(self) -> list[Expr]:
         return []
 
+    def counts(self) -> set[Expr]:
+        return set()
+
     def strictly_admissible(self) -> Boolean:
         return sympy.true
 
@@ -169,6 +182,21 @@ class OfFormula:
 
 
 Subject = OfProblem | OfFormula
+
+
+def _counts_in(law: Distribution) -> Iterator[Expr]:
+    if isinstance(law, Repeated):
+        yield law.count
+    if isinstance(law, Repeated | Observations):
+        yield from _counts_in(law.single)
+    elif isinstance(law, Mixture | Independent):
+        for component in law.components:
+            yield from _counts_in(component)
+    elif isinstance(law, Affine | Truncated):
+        yield from _counts_in(law.law)
+    elif isinstance(law, Family):
+        named = zip(law.names, law.parameters)
+        yield from (value for name, value in named if law.kinds[name] == Count)
 
 
 def read_subject(given: object, criterion: Criterion, caller: str) -> Subject:

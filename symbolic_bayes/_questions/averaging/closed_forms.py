@@ -253,6 +253,8 @@ def _over_beta(density: Expr, low: Expr, high: Expr) -> Expr | None:
         return None
     if high.is_infinite or sign_of(low) < 0 or sign_of(1 - high) < 0:
         return None
+    if sign_of(a) <= 0 or sign_of(b) <= 0:  # the beta integral diverges
+        return None
 
     def moment(k: int) -> Expr:
         above = BetaI(b, a + k, 1 - low)
