@@ -8,9 +8,11 @@ import sympy
 from sympy import Expr, Rational, S
 
 from .._exact.computed import NumericConstant
+from .._exact.quantities import ONE, from_expr, less
 from .._numerics import arb, enclose, precision, to_fraction
 from .._solvers.space.methods.method import settled
 from .._solvers.spec import ProblemSpec
+from ..errors import Undecided
 from .goals import Target
 from .results import Test
 
@@ -58,6 +60,8 @@ def at_an_end(goal: Target, null: arb, other: arb) -> RoundedTest | None:
     """
     size, weight = enclose(goal.size), enclose(goal.weight)
     if not size < null:
+        if not null < 1 and less(from_expr(goal.size), ONE):
+            raise Undecided("the false alarm is within rounding of 1; ask for a less extreme rate")
         chance = ((size - null) / (1 - null)).min(arb(1)) if null < 1 else arb(0)
         return RoundedTest(arb(0), size.min(arb(1)), arb(1), arb(0), snapped(chance))
     if not size + weight * other > 0:

@@ -1,5 +1,6 @@
 """Exact definitions for Maple and Mathematica."""
 
+import itertools
 import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple, Self
@@ -239,11 +240,14 @@ class System(RelationPrinter):
         return self._print(area.doit())
 
     def _print_Integral(self, integral: sympy.Integral | sympy.Sum) -> str:
-        bound = {limit[0]: f"unknown{k or ''}" for k, limit in enumerate(integral.limits)}
-        inner = self._with_names(bound)
-        text = inner._print(unguarded(integral.function))
-        for limit in integral.limits:
-            text = inner.form(type(integral).__name__, text, *limit)
+        """The names are new to any integral around this one, and are not bound in their limits."""
+        names = (f"unknown{k or ''}" for k in itertools.count())
+        unused = (name for name in names if name not in self.names.values())
+        bound = [(limit[0], name) for limit, name in zip(integral.limits, unused)]
+        text = self._with_names(dict(reversed(bound)))._print(unguarded(integral.function))
+        for k, (_, *ends) in enumerate(integral.limits):
+            outer = self._with_names(dict(reversed(bound[k + 1 :])))
+            text = outer.form(type(integral).__name__, text, bound[k][1], *ends)
         return text
 
     _print_Sum = _print_Integral

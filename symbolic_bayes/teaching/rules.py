@@ -65,7 +65,9 @@ def _rule(found: Evaluation, names: Notation, is_best: bool) -> Step:
 
 
 def _probability(truth: int, decision: int, names: Notation) -> Symbol:
-    return Symbol(f"P_{names.subscript(truth)}{names.subscript(decision)}")
+    row, column = str(names.subscript(truth)), str(names.subscript(decision))
+    separator = "" if len(row) == len(column) == 1 else ","  # 1 and 11 would run together
+    return Symbol(f"P_{row}{separator}{column}")
 
 
 def _masses(found: Evaluation, names: Notation) -> Step:

@@ -33,6 +33,7 @@ from .common_cells import CommonCell, common_cells
 
 NULL, OTHER = 0, 1
 OUT_OF_RANGE = arb(2) ** 64  # beyond every stretched level
+MAX_LEVEL_BITS = 2048  # tell 1 - exp(-x**2) from 1 to about x = 30; more would take many seconds
 FIRST_STRIDE, MAX_STRIDES = arb(0.0625), 10  # in the chart; they take x to exp(20,000)
 
 
@@ -96,12 +97,31 @@ class ScorePiece:
         with self.chart.precision_at(u):
             return to_fraction(self.chart.point(u)[0])
 
+    def level_at(self, x: arb) -> arb | None:
+        """Return the score at a point, with the bits to tell it from a limit; None if too many."""
+        needed = current_bits()
+        ends = (to_ball(end) for end in (self.cell.low, self.cell.high) if type(end) is not float)
+        is_at_end = any(abs(x - end) < (abs(end) + 1) * arb(2) ** -(needed // 2) for end in ends)
+        bits = 2 * needed
+        while bits <= max(4 * needed, MAX_LEVEL_BITS):
+            with precision(bits):
+                level = self.score(x)
+                if is_at_end or not level.is_finite():
+                    return level
+                margin = level.rad() * arb(2) ** needed
+                limits = (enclose(limit) for limit in self.range if not limit.is_infinite)
+                if all(abs(level - limit) > margin for limit in limits):
+                    return level
+            bits *= 2
+        return None
+
     def crossing(self, level: arb) -> Value:
         """Return where the score reaches a level, or the end at which it comes nearest."""
         if level == -arb("inf"):  # the range may be slow to find
             return self.cell.low if self.trend > 0 else self.cell.high
         bits = current_bits()
-        with precision(2 * bits):  # near a turn, a level tells only half its bits of a point
+        # Near a turn, a level tells only half its bits of a point; near a limit, fewer.
+        with precision(max(2 * bits, level.bits())):
             lowest, highest = map(enclose, self.range)
             if level > lowest and level < highest:
                 # The secant method would creep where the score flattens towards a limit.
@@ -140,7 +160,9 @@ class ScorePiece:
         """Return the mass of one class where the score is above a level, with a share of ties."""
         if self.trend:
             return self.mass_beyond(truth, self.crossing(level))
-        own, mass = enclose(self.formula), to_ball(self.cell.masses()[truth])
+        with precision(max(current_bits(), level.bits())):
+            own = enclose(self.formula)
+        mass = to_ball(self.cell.masses()[truth])
         if own.overlaps(level):
             return mass * tie_share
         return mass if own > level else arb(0)
@@ -210,10 +232,18 @@ class ScoreLaw:
 
     def at_point(self, truth: int, piece: ScorePiece, x: arb) -> arb:
         """Return ``above`` at the level of a point, which is its own crossing on its piece."""
-        with precision(2 * current_bits()):
-            level = piece.score(x.mid())
+        own = piece.mass_beyond(truth, to_fraction(x))
+        if len(self.pieces) == 1:
+            return own
+        level = piece.level_at(x.mid())
+        if level is None:
+            beyond = piece.mass_beyond(NULL, to_fraction(x))
+            before = to_ball(piece.cell.masses()[NULL]) - beyond
+            if beyond.min(before) > arb(2) ** -(current_bits() // 2):
+                raise Undecided("the score saturates where the classes have mass; rescale it")
+            return own.union(arb(1))  # so far out that it hardly counts
         others = (other.mass_above(truth, level) for other in self.pieces if other is not piece)
-        return sum(others, piece.mass_beyond(truth, to_fraction(x)))
+        return sum(others, own)
 
     def integral(self, piece: ScorePiece, start: arb, function: Callable[[arb], arb]) -> arb:
         """Integrate f0 times a probability, where the score on a piece is above a level."""

@@ -58,9 +58,14 @@ def auc(spec: ProblemSpec, score: Expr, limit: Expr) -> Expr:
 
 
 def _without_sigmoid(score: Expr) -> Expr:
-    """Return the argument of a sigmoid, which ranks points alike and does not saturate."""
-    inner = score.args[0] if isinstance(score, sympy.tanh | sympy.erf) else sigmoid_argument(score)
-    return score if inner is None else inner
+    """Return z for a + b*sigmoid(z) or a + b*exp(z), or -z if b < 0: it ranks points alike."""
+    _, varying = score.as_independent(X, as_Add=True)
+    factor, outer = varying.as_independent(X, as_Add=False)
+    is_rising = isinstance(outer, sympy.tanh | sympy.erf | sympy.exp)
+    inner = outer.args[0] if is_rising else sigmoid_argument(outer)
+    if inner is None or not (factor.is_positive or factor.is_negative):
+        return score
+    return _without_sigmoid(inner if factor.is_positive else -inner)
 
 
 def _score_at(score: Expr, count: Value) -> Value:
