@@ -1,18 +1,24 @@
-"""Densities in which a gamma function is negative."""
+"""Formulas in which a gamma function is negative."""
 
+import numpy as np
 import pytest
 import sympy
 
 import symbolic_bayes as sb
+from symbolic_bayes._arrays.compiler import ArrayFunction
 
 x = sympy.Symbol("x")
 
 
-def test_negative_binomial_coefficient_in_a_sum():
+@pytest.mark.parametrize(
+    "formula", [2 + sympy.binomial(x, 3), 5 + sympy.gamma(x - 2), (1 - x) * sympy.binomial(x, 3)]
+)
+def test_logarithms_on_arrays_keep_the_sign(formula):
+    logs = ArrayFunction(formula, [x]).log([np.array([1.5])])
+    assert np.exp(logs) == pytest.approx([float(formula.subs(x, 1.5))], rel=1e-12)
+
+
+def test_no_boundary_is_missed_in_silence():
     law = sb.Density(2 + sympy.binomial(x, 3), support=(1, 2), normalize=True)
-    assert law.pdf([1.5]) == pytest.approx([93 / 94], rel=1e-12)
-
-
-def test_negative_gamma_in_a_sum():
-    law = sb.Density(5 + sympy.gamma(x), support=(-0.75, -0.25), normalize=True)
-    assert law.pdf([-0.5]) == pytest.approx([float(law.pdf(-0.5))], rel=1e-12)
+    with pytest.raises(sb.Undecided, match="argument is negative"):
+        sb.Problem([law, sb.Uniform(1, 2)]).classify(1.5)

@@ -30,7 +30,7 @@ from ..._exact.quantities import (
 from ..._inputs.probabilities import in_brief
 from ..._numerics import MAX_BITS, Diverges, arb, ball_function, to_fraction
 from ..._numerics.balls import magnitude
-from ..._roots.formulas import signs_of, terms_of
+from ..._roots.formulas import constant_sign, signs_of, terms_of
 from ..._roots.polynomials import coefficients_of
 from ..._roots.terms import Exponent, ExpTerm, Term, X, overlay, shown
 from ...errors import InvalidInput, Undecided
@@ -54,12 +54,26 @@ def typed_terms(expr: Expr, low: Value, high: Value) -> list[Term]:
     if low == -INFINITY and high == INFINITY and (terms := family_terms(expr)):
         return terms
     terms = _terms_with_masses(expr, low, high)
+    for _, kernel in terms:
+        _require_positive_gammas(kernel)
     if all(kernel.factor.is_nonnegative and sign(weight) > 0 for weight, kernel in terms):
         return terms
     place = _negative_in_tail(terms) or _negative_interval(terms, low, high)
     if place:
         raise InvalidInput(f"{expr} is negative {place}; correct it, or give it a support")
     return terms
+
+
+def _require_positive_gammas(kernel: ExpTerm) -> None:
+    """Refuse a gamma function of a negative number, whose logarithm would lose its sign."""
+    for function in kernel.exponent.basis_functions:
+        if isinstance(function, sympy.loggamma) and function.free_symbols == {X}:
+            (z,) = function.args
+            if z.is_polynomial(X) and constant_sign(z, kernel.low, kernel.high) != 1:
+                raise Undecided(
+                    f"the formula holds gamma({z}), whose argument is negative on part of the "
+                    "support; write it with positive arguments, by gamma(z) = gamma(z + 1)/z"
+                )
 
 
 def _negative_interval(terms: list[Term], low: Value, high: Value) -> str | None:
