@@ -122,6 +122,7 @@ def test_further_symbols_need_a_formula():
         solve_for(sb.Problem(["Normal(0, 1)", "Normal(m, s)"]), "m", error=0.1)
 
 
+@pytest.mark.slow
 def test_two_crossings_that_lie_close_beside_a_turn():
     problem = sb.Problem(["Normal(0, 1)", "Logistic(exp(m) - 3*m + 1, 1/2)"])
     with pytest.raises(sb.InvalidInput, match="several values"):  # the peak is 0.343998

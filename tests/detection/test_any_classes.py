@@ -97,6 +97,7 @@ def test_an_embedded_problem_has_the_test_of_the_line():
     assert float(found.detection) == pytest.approx(float(expected.detection), rel=1e-11)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("size", "expected"),
     [(0.1, (2, 0.45, 0.4)), (0.375, (0.5, 0.8125, 0.25)), (0.9, (0, 1, 0.6))],
@@ -156,15 +157,18 @@ def test_a_score_with_no_known_law_is_refused():
         detection.auc(MIXED, sympy.Mul(*MIXED.variables))
 
 
+@pytest.mark.slow
 def test_a_tie_has_its_exact_level():
     assert detection.neyman_pearson(BOXES, 0.1).threshold == 2
 
 
+@pytest.mark.slow
 def test_a_test_has_its_own_rates_on_its_own_classes():
     confusion = BOXES.evaluate(detection.neyman_pearson(BOXES, 0.1)).confusion
     assert list(map(float, confusion)) == pytest.approx([0.9, 0.1, 0.55, 0.45])
 
 
+@pytest.mark.slow
 def test_a_partial_area_of_classes_that_are_far_apart():
     far = sb.Problem([sb.Cauchy(0, 1), sb.Cauchy(1, 1)]).repeated(100_000)
     assert float(detection.auc(far, max_false_alarm=0.1)) == pytest.approx(0.1)
@@ -194,6 +198,7 @@ def test_an_evaluated_test_has_only_the_digits_of_its_threshold():
     assert str(found).rstrip("0") == "0.003"
 
 
+@pytest.mark.slow
 def test_the_straight_parts_of_a_curve_keep_their_error():
     def counts(n, p, q):
         return sb.Independent([sb.Binomial(n, p), sb.Binomial(4, q)])

@@ -51,6 +51,7 @@ def test_a_symbolic_quantile_of_a_count_lambdifies():
     assert list(quantile(7.5, [0.1, 0.9])) == list(stats.poisson(7.5).ppf([0.1, 0.9]))
 
 
+@pytest.mark.slow
 def test_the_area_of_a_score_for_rice_laws():
     null, other = stats.rice(1), stats.rice(2, scale=1.25)
     wanted = integrate.quad(lambda x: null.pdf(x) * other.sf(x), 0, 15, epsabs=1e-13)[0]

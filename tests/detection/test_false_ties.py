@@ -31,6 +31,7 @@ def test_counts_tie_only_where_their_scores_are_equal(means, score, ranks):
     assert float(area) == pytest.approx(_area_of_counts(means, ranks), rel=1e-11)
 
 
+@pytest.mark.slow
 def test_a_saturated_score_has_the_partial_area_of_its_argument():
     problem = sb.Problem([sb.Normal(40, 1), sb.Laplace(41, 1)])
     plain, saturated = (sb.detection.auc(problem, score, 0.3) for score in ("x", "2*tanh(x)"))

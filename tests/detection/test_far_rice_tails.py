@@ -6,6 +6,7 @@ import pytest
 import symbolic_bayes as sb
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("nu", "x"), [(2, 400_000), (100, 500), (150, 601), (0.001, 10**8)])
 def test_a_far_tail_of_rice(nu, x):
     with mpmath.workdps(60):

@@ -103,6 +103,7 @@ def test_chernoff_bound_in_a_symbolic_count():
     assert_digits(detection.chernoff_bound(problem).subs(n, 2), 9 / (8 * sympy.E), 20)
 
 
+@pytest.mark.slow
 def test_the_curve_of_a_million_observations_is_binormal():
     curve = detection.roc(Problem([sb.Logistic(0, 1), sb.Logistic(0.002, 1)]).repeated(10**6))
     expected = stats.norm.cdf(stats.norm.ppf(curve.false_alarm) + 2 / np.sqrt(3))

@@ -64,6 +64,7 @@ def test_flat_ratios_are_randomised():
     assert "with chance 0.5" in repr(test)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1e-6, 0.05, 0.5, 0.999])
 @pytest.mark.parametrize(
     "laws", [(stats.poisson(3), stats.poisson(7)), (stats.binom(20, 0.25), stats.poisson(5))]
@@ -86,6 +87,7 @@ def test_random_pairs_against_scipy(seed):
     check_detection(*random_pair(rng), rng)
 
 
+@pytest.mark.slow
 def test_a_tiny_size_just_below_the_peak_of_the_ratio():
     """The alarms shrink onto the peak, where detection/false alarm is the ratio itself."""
     test = detection.neyman_pearson(sb.Problem([sb.StudentT(3), sb.Normal(1, 1)]), 1e-20)

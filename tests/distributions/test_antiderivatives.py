@@ -40,6 +40,7 @@ def terms_between(text, low, high):
     return formula, ends, typed_terms(formula, *ends)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("text", "low", "high"), CLOSED)
 def test_both_tails_are_formulas_with_the_right_value(text, low, high):
     formula, (start, stop), terms = terms_between(text, low, high)

@@ -75,6 +75,7 @@ terms = st.tuples(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(terms, min_size=2, max_size=4), st.floats(-300, 300))
 def test_doubles_agree_with_balls(rows, x):
     law = Law(*np.round(np.array(rows).T, 7))

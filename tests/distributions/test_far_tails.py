@@ -47,6 +47,7 @@ def test_a_peak_at_the_end_of_a_wide_cell():
     assert sb.Laplace(0.1, 1e-7).cdf(points) == pytest.approx(expected, rel=1e-11, abs=0)
 
 
+@pytest.mark.slow
 def test_cells_whose_density_underflows():
     points = -(10.0 ** np.arange(10, 300, 14))
     assert sb.Cauchy(0, 1).cdf(points) == pytest.approx(-1 / (np.pi * points), rel=1e-12, abs=0)

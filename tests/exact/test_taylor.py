@@ -59,6 +59,7 @@ def test_a_limit_keeps_the_other_symbols():
     assert float(found.subs(t, 1.0)) == pytest.approx(float(error.subs({s: AWKWARD, t: 1})))
 
 
+@pytest.mark.slow
 def test_a_difference_quotient_tends_to_the_derivative():
     error = sb.Problem([sb.Exponential(s), sb.Exponential(1)], [0.4, 0.6]).error
     slope = sympy.limit((error - error.subs(s, AWKWARD)) / (s - AWKWARD), s, AWKWARD)
@@ -88,6 +89,7 @@ def test_a_limit_outside_the_range_of_a_parameter_is_no_number():
     assert not sympy.limit(problem.error, problem.parameters[0], 2).is_finite
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"reject": 0.25}], ids=str)
 @pytest.mark.parametrize(("end", "rate"), [(0, Rational(1, 10**9)), (sympy.oo, 10**9)])
 def test_a_series_at_an_extreme_rate_keeps_the_term_of_a_power(options, end, rate):
@@ -97,6 +99,7 @@ def test_a_series_at_an_extreme_rate_keeps_the_term_of_a_power(options, end, rat
     assert float(found) == pytest.approx(float(problem.subs(near).error), rel=1e-6, abs=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tie", [0, 1])
 @pytest.mark.parametrize(("side", "step"), [("+", 1), ("-", -1)])
 def test_a_series_where_a_count_changes_hands_takes_its_own_side(tie, side, step):

@@ -367,6 +367,7 @@ def many_classes():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["maple", "mathematica"])
 def test_many_classes_are_exact_sums_of_squares(language):
     text = sb.export(many_classes(), language)
@@ -408,6 +409,7 @@ def three_constellations():
     return [sb.Mixture(normals[k::3], [0.2] * 5) for k in range(3)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classes",
     [lambda: many_classes().classes, three_constellations],

@@ -124,6 +124,7 @@ def test_observations_of_a_mixture_of_counts_must_be_whole():
     assert list(map(in_python(problem)["classify"], points)) == [-1, 0, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_in_space_a_lone_class_wins_where_its_logarithm_overflows(language, tmp_path):
     firsts = sb.Gumbel(scale=1, location=0), sb.Exponential(1)

@@ -56,6 +56,7 @@ def decisions():
     return (2 * density(x - 2) * density(2 * y) > density(x) * density(y)).astype(int).tolist()
 
 
+@pytest.mark.slow
 def test_python(problem):
     code = {}
     exec(sb.export(problem, "python"), code)

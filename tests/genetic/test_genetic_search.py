@@ -15,6 +15,7 @@ HILLS = sum((t - 1) ** 2 + 10 * (1 - cos(2 * pi * (t - 1))) for t in (u, v))
 BOX = {u: (-5, 5), v: (-5, 5)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [{}, {"decimals": 4}, {"method": "classic"}, {"method": "classic", "cuts": 3, "restarts": 1}],
@@ -26,6 +27,7 @@ def test_the_top_of_many_hills(options):
     assert (np.diff(top.history) >= 0).all()
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_and_leaves_global_state_alone():
     state = np.random.get_state()[1].copy()
     first, again, other = (genetic.minimize(HILLS, BOX, seed=seed).history for seed in (1, 1, 2))

@@ -82,6 +82,7 @@ def test_any_text_is_read_or_refused(text):
         assert isinstance(found, sympy.Expr)
 
 
+@pytest.mark.slow
 @given(
     st.recursive(
         st.sampled_from([x, y, Rational(3, 7), pi]),

@@ -21,6 +21,7 @@ def test_any_doubles(values):
     check(values)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "values",
     [

@@ -16,6 +16,7 @@ def typed(text):
     return parse(text, symbols={"x": X})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

@@ -79,6 +79,7 @@ def test_formulas_are_short_and_keep_their_digits(model):
         assert_digits(ours, theirs, 25)
 
 
+@pytest.mark.slow
 def test_formulas_in_the_plane():
     problem = fit(IRIS.iloc[:, 2:], SPECIES)
     equation = problem.boundary_equation("versicolor", "virginica")
@@ -189,6 +190,7 @@ def test_counts_and_known_parameters():
     assert np.mean(naive.classify(IRIS) == SPECIES) > 0.94
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("X, y", [WINE, (IRIS[50:], SPECIES[50:]), (WINE[0][:, :1], WINE[1])])
 @pytest.mark.parametrize(
     "make",

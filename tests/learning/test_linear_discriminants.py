@@ -34,6 +34,7 @@ def test_the_search_reaches_the_exact_weights(load, scheme):
         )
 
 
+@pytest.mark.slow
 @given(st.integers(0, 1000))
 def test_one_against_rest_is_the_pseudoinverse(seed):
     rng = np.random.default_rng(seed)

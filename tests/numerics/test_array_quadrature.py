@@ -53,6 +53,7 @@ def integrals(rule, function, lows, highs, **options):
         return with_errors(*rule.integrate(integrand, *ends, **options))[:, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 @pytest.mark.parametrize(
     ("arithmetic", "bits"), [(DOUBLES, 45), (DOUBLE_DOUBLES, 68), (Balls(130), 100)], ids=str

@@ -39,6 +39,7 @@ def polynomial(coefficients):
     return 2 * terms.real.sum(axis=1) - coefficients[0].real
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reach", [1, 2, 7, 400])
 def test_a_sawtooth_lies_between_its_polynomials(reach):
     t = np.arange(reach)

@@ -58,12 +58,14 @@ def test_a_hidden_feature_has_its_mass(name):
     )
 
 
+@pytest.mark.slow
 def test_a_spike_on_bessels_k_has_its_mass():
     spike = 100 * sech(10**6 * CUBIC) * 3 * x**2 / besselk(0, x)
     found = integral(besselk(0, x) * (1 + spike), oo)
     assert float(found) == pytest.approx(math.pi / 2 + math.pi / 10**4, rel=1e-14)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("density", "truth"),
     [
@@ -75,6 +77,7 @@ def test_steep_parts_that_undo_each_other_are_no_peak(density, truth):
     assert float(integral(density, oo)) == pytest.approx(truth, rel=1e-14)
 
 
+@pytest.mark.slow
 def test_a_peak_that_bounds_cannot_rule_out_is_refused():
     with pytest.raises(sb.Undecided, match="narrow peak"):
         integral((1 + cosh(x) * sech(x + 1)) * CAUCHY, oo)
@@ -89,6 +92,7 @@ def test_a_sample_falls_on_a_hidden_spike():
     assert share == pytest.approx(float(law.mass(low, high)), abs=0.015)
 
 
+@pytest.mark.slow
 def test_a_heavy_tail_skewed_by_a_logistic_keeps_half_its_mass():
     law = sb.Density(exp(x) / (1 + exp(x)) * CAUCHY, normalize=True)
     assert float(law.normalising_constant) == pytest.approx(math.pi / 2, rel=1e-14)

@@ -46,6 +46,7 @@ def assert_holds(ball, truth, bits):
     assert ball.rel_accuracy_bits() >= bits - 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bits", [64, 200])
 @pytest.mark.parametrize("name", CASES)
 def test_a_formula(name, bits):
@@ -84,6 +85,7 @@ def comb(envelope, sharpness):
         return total / mpmath.exp(sharpness)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("envelope", "transform"),
     [
@@ -127,6 +129,7 @@ def test_a_sliver_between_two_roots_is_bounded_and_then_found():
     assert_holds(ball, gap, 100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_a_cliff_is_seen_wherever_it_falls_in_a_panel(seed):
     place = Rational(random.Random(seed).randrange(1, 5000), 1000)

@@ -45,6 +45,7 @@ def escapes(function, found, low, high):
     return [t for t in points if function(t) < found.low or function(t) > found.high]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("formula", [*FORMULAS, *monotone_calls()], ids=str)
 def test_a_range_holds_the_values(formula):
     with precision(80):

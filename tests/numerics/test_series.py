@@ -7,6 +7,7 @@ from symbolic_bayes._numerics import arb, converge, precision
 from symbolic_bayes._numerics.series import bessel_k, polygamma
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("radius", [0, 1e-14, 0.25])
 @pytest.mark.parametrize("z", [0.5, 1.5, 20.0, 49.0, 300.0])
 @pytest.mark.parametrize("order", [1, -2.5, 0.3, 40])

@@ -15,6 +15,7 @@ def test_an_integral_with_symbols_stays_an_integral(attempt):
     assert attempt(integral) == integral
 
 
+@pytest.mark.slow
 def test_a_count_with_a_heavy_tail_is_not_called_wrong():
     law = sb.Density("1/(k*(k+1))", support=sympy.Range(1, sympy.oo))
     with pytest.raises(sb.Undecided, match="falls too slowly"):

@@ -10,6 +10,7 @@ from tests.plots.test_pictures import drawn, line
 N, M, P = sb.Normal, sb.MultivariateNormal, sb.Problem
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("problem", "first", "second"),
     [
@@ -30,11 +31,13 @@ def test_with_costs_two_curves_cross_in_view_at_the_boundary(problem, first, sec
     assert f"risk {float(problem.risk):.4g}" in ax.get_title()
 
 
+@pytest.mark.slow
 def test_the_cut_of_a_count_is_labelled_where_it_is_drawn():
     label = drawn(P([sb.Poisson(2), sb.Poisson(5)])).texts[-1]
     assert (label.get_position()[0], label.get_text()) == (3.5, "≤ 3  |  ≥ 4")
 
 
+@pytest.mark.slow
 def test_a_plane_in_like_units_has_equal_axes_and_its_means_marked():
     ax = drawn(P([M([3, 6], np.diag([0.5, 2])), M([3, -2], 2 * np.eye(2))]))
     means = [mark.get_xydata()[0].tolist() for mark in ax.lines if mark.get_gid() == "mean"]
@@ -42,6 +45,7 @@ def test_a_plane_in_like_units_has_equal_axes_and_its_means_marked():
     assert ax.get_aspect() == 1
 
 
+@pytest.mark.slow
 def test_a_plane_in_unlike_units_is_stretched():
     covariance = np.diag([1, 1e4])
     assert drawn(P([M([0, 0], covariance), M([1, 50], covariance)])).get_aspect() == "auto"
@@ -76,6 +80,7 @@ def test_a_maximum_in_the_plane_is_drawn_with_its_boundary():
     assert boundary[:, 0] == pytest.approx(1, abs=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("with_pole", "other", "peak"),
     [

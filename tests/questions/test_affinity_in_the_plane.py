@@ -31,6 +31,7 @@ def normal(mean, covariance):
     return stats.multivariate_normal(mean, covariance).pdf
 
 
+@pytest.mark.slow
 def test_a_mixture_against_a_normal():
     mixture = Mixture([MultivariateNormal([0, 0], ROUND), MultivariateNormal([2, 1], TILTED)])
     expected = hellinger_integral(
@@ -68,6 +69,7 @@ def test_the_integral_agrees_with_the_closed_forms(classes):
     assert_digits(found.evalf(15), Problem(classes).affinity, 14)
 
 
+@pytest.mark.slow
 def test_a_least_at_the_end_keeps_to_the_support():
     squares = [Independent([sb.Uniform(0, side)] * 2) for side in (1, 2)]
     with precision(128):
@@ -96,6 +98,7 @@ def test_mixtures_in_space_that_differ_in_a_plane():
     assert_digits(problem(5).affinity.evalf(12), problem(2).affinity.evalf(12), 11)
 
 
+@pytest.mark.slow
 def test_it_pickles():
     affinity = Problem([MultivariateT([k, 0], ROUND, 3) for k in (0, 1)]).affinity
     assert pickle.loads(pickle.dumps(affinity)).evalf(8) == affinity.evalf(8)

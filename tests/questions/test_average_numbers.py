@@ -54,6 +54,7 @@ def test_a_prior_at_which_the_boundaries_vanish():
         assert abs(problem.average({q: sb.Beta(2, 3)}).evalf(25) / truth - 1) < 1e-24
 
 
+@pytest.mark.slow
 def test_a_symbol_that_is_left_over():
     mean = SHIFT.average({a: sb.Rice(t, 1)})
     assert mean.free_symbols == {t}
@@ -66,6 +67,7 @@ def test_a_symbol_that_is_left_over():
         mean.diff(t)
 
 
+@pytest.mark.slow
 def test_a_law_whose_parameter_is_drawn():
     mean = LINK.average({g: sb.Exponential(1 / t), "t": sb.LogNormal(2, 1)})
     truth = mp.quad(lambda z: mp.npdf(z) * (1 - (1 + mp.exp(-2 - z)) ** -0.5) / 2, [-12, -2, 2, 12])
@@ -166,6 +168,7 @@ def test_refusals(problem, laws, message):
         problem.average(laws)
 
 
+@pytest.mark.slow
 def test_an_error_whose_steps_are_ceilings():
     def error(rate):
         return stats.poisson.pmf(np.arange(40), [[rate], [2 * rate]]).min(axis=0).sum() / 2

@@ -38,6 +38,7 @@ def test_an_infinite_threshold_decides_everywhere(rule, row):
     assert normals([1, 1]).evaluate(rule).confusion.tolist() == [row, row]
 
 
+@pytest.mark.slow
 def test_the_order_of_the_variables_tells_two_masses_apart():
     first, second = (normals([1, 0], names).evaluate("x > y**3") for names in ("x y", "y x"))
     assert first.sensitivity != second.sensitivity

@@ -143,6 +143,7 @@ def test_a_condition_with_a_piecewise_formula():
     assert float(mass(STANDARD, "piecewise(x > 0, y, -y) > 1")) == approx(stats.norm.sf(1))
 
 
+@pytest.mark.slow
 def test_the_rule_of_a_slanted_mixture_with_a_symbolic_weight():
     parts = [STANDARD, MultivariateNormal([2, 2], eye(2))]
     p = Problem([sb.Mixture(parts, ["w", "1 - w"]), MultivariateNormal([1, 1], eye(2))])

@@ -38,6 +38,7 @@ def test_a_beta_integral_with_a_shape_of_1_is_a_power():
     assert str(sb.Problem([sb.Beta(a, 1), sb.Beta(1, a)], assume=a > 1).error) == "2**(-a)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "costs", [{}, {"reject": 0.4}, {"loss": [[0, 1, 2], [3, 0, 1], [1, d, 0]]}], ids=str
 )

@@ -391,6 +391,7 @@ def test_polynomials_of_high_degree_are_not_multiplied_out():
     assert "The two agree." in str(sb.explain(posteriors))
 
 
+@pytest.mark.slow
 def test_decimal_priors_are_written_alike_for_every_class():
     lesson = str(sb.explain(P([N(0, 1), N(mu, 1), N(2, 1)], [0.5, 0.25, 0.25])))
     assert "4*0.25" not in lesson

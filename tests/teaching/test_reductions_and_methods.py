@@ -36,6 +36,7 @@ def test_classes_keep_their_numbers_in_the_statistic_of_a_test():
     assert "class 0" not in str(sb.explain(detection.neyman_pearson(in_matrices(), 0.1)))
 
 
+@pytest.mark.slow
 def test_a_decimal_false_alarm_stays_a_decimal():
     test = detection.neyman_pearson(sb.Problem(["Normal(0, s)", "Normal(1, s)"]), 0.05)
     assert "1/20" not in str(sb.explain(test))

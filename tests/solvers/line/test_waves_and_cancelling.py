@@ -96,6 +96,7 @@ def test_infinite_masses_cancel_in_the_slash_law():
     assert_digits(law.normalising_constant, sqrt(2 * pi), 25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "mass"),
     [

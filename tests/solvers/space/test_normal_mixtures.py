@@ -30,6 +30,7 @@ def relative_error(found, gap):
         return abs(mpmath.mpf(found) / mpmath.ncdf(-mpmath.mpf(gap) / 2) - 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("gap", "digits"), [(2, 12), (2, 20), (16, 13), (60, 13), (60, 15)])
 def test_small_errors_keep_their_digits(gap, digits):
     assert relative_error(sb.Problem(rows(gap)).error_value(digits), gap) < 10.0 ** (1 - digits)

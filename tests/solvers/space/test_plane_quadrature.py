@@ -34,6 +34,7 @@ def cauchy_against_narrow_normal(centre, sd):
     return mpmath.pi * sum(on_ray(mpmath.pi * k / 6) for k in range(12)) / 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("centre", "sd"), [(0, Rational(1, 10**4)), (3, Rational(1, 10**6))])
 def test_a_narrow_normal_on_a_heavy_tail(centre, sd):
     normal = sb.MultivariateNormal([centre, centre], sympy.eye(2) * sd**2)
@@ -140,6 +141,7 @@ def entries_beside_a_tilted_boundary(tilt):
     return (sb.Problem([law, second]).confusion[0, 1] for law in (sb.Mixture([first] * 2), first))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decimals", [11, 13, 15])
 def test_a_boundary_that_is_vertical_to_rounding_gives_no_wrong_digit(decimals):
     found, truth = entries_beside_a_tilted_boundary(Rational(1, 10**decimals))

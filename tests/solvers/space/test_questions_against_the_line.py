@@ -193,6 +193,7 @@ def assert_same_answer(question, classes, options, embedding):
         assert found == pytest.approx(expected, rel=1e-11, abs=1e-14), question
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("question", QUESTIONS)
 @pytest.mark.parametrize(("classes", "embedding"), [("gammas", "noise"), ("energy", "slanted")])
 def test_each_question(question, classes, embedding):
