@@ -4,6 +4,7 @@ Call these at the base precision. With symbols, call them inside a case split.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cmp_to_key
 from itertools import chain, pairwise
 
@@ -20,7 +21,17 @@ from ..._roots.formulas import SmoothInterval, by_intervals
 from ..._roots.tables import Span, joined
 from ..._roots.terms import X, overlay
 from ...distributions.univariate import Univariate
-from ...errors import InvalidInput
+from ...errors import InvalidInput, Undecided
+
+HAS_CORNERS = (
+    sympy.Abs,
+    sympy.Piecewise,
+    sympy.floor,
+    sympy.ceiling,
+    sympy.Min,
+    sympy.Max,
+    sympy.Mod,
+)
 
 
 def probability_of(event: Boolean | sympy.Set, distribution: Univariate, x: Symbol) -> Value:
@@ -85,6 +96,9 @@ def _whole_numbers(condition: Boolean, low: Value, high: Value) -> Iterator[Span
                 base, _ = factor.as_base_exp()
                 if base.is_polynomial(X) and base.has(X):
                     interval.sign(base)
+                elif base.is_Add and base.free_symbols == {X} and not base.has(*HAS_CORNERS):
+                    with suppress(InvalidInput, Undecided):
+                        interval.sign(base.diff(X))  # it can touch 0 only where it turns
         return interval.holds(condition)
 
     first = low

@@ -70,3 +70,8 @@ def test_a_symbolic_cut_off(distribution, law, value):
 
     formula = as_piecewise(split_spec(sb.Problem([distribution] * 2).spec, job, c))
     assert float(formula.subs(c, value)) == pytest.approx(law.sf(value))
+
+
+def test_a_count_at_which_two_curves_touch_is_not_above():
+    confusion = sb.Problem([sb.Poisson(1), sb.Poisson(3)]).evaluate("exp(x - 1) > x").confusion
+    assert float(confusion[0, 0]) == pytest.approx(stats.poisson(1).pmf(1), rel=1e-14)
