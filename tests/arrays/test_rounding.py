@@ -140,6 +140,7 @@ def test_nan_gets_no_case():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [2e5, 1e7, 1e9])
 @pytest.mark.parametrize("deviations", [3, 4.6, 20])
 def test_the_lower_gamma_tail_of_a_large_shape(shape, deviations):

@@ -52,6 +52,7 @@ def mixed_roc():
     return [np.r_[0, row[order].cumsum() / row.sum()] for row in (null, other)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1e-9, 0.05, 0.9])
 def test_the_power_against_spherical_students(size):
     found = detection.neyman_pearson(STUDENTS, size).detection
@@ -147,6 +148,7 @@ def test_the_score_of_one_coordinate_is_that_of_its_marginal():
     assert N(detection.auc(problem, problem.variables[0])) == pytest.approx(13 / 16)
 
 
+@pytest.mark.slow
 def test_a_linear_score_for_a_mixture():
     expected = (stats.norm.cdf(1) + stats.norm.cdf(2 / 5**0.5)) / 2
     assert float(detection.auc(MIXED, sympy.Add(*MIXED.variables))) == pytest.approx(expected)

@@ -35,6 +35,7 @@ def test_binormal_areas(mean, sd, limit):
         assert_digits(found, sympy.Float(area, 25), 18)
 
 
+@pytest.mark.slow
 def test_areas_in_symbols():
     a, b, gap, k = sympy.symbols("a b gap k", positive=True)
     normals = sb.Problem([sb.Normal(0, a), sb.Normal(gap, b)])

@@ -99,6 +99,7 @@ def test_degenerate_pairs():
     ) == pytest.approx(0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sd", [2, Rational(1, 2)])
 def test_a_slanted_pair_whose_ratio_is_bounded(sd):
     turn, mean = Matrix([[1, 0], [2, 3]]), Rational(3, 2)

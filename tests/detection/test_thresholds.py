@@ -139,6 +139,7 @@ def test_one_boundary_is_a_quantile_of_the_null():
     assert test.boundaries == (sympy.log(19),)
 
 
+@pytest.mark.slow
 def test_a_thin_region_is_printed():
     test = detection.neyman_pearson(sb.Problem([sb.Normal(0, 2), sb.Normal(1, 1)]), 1e-9)
     assert "decide 1 on Interval.open(1.3333333302" in repr(test)

@@ -71,6 +71,7 @@ def test_flats_that_truly_differ_stay_apart(mean, covariance):
     assert sb.Problem([sb.MultivariateNormal(m, covariance) for m in ([0, 0], mean)]).error == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("locations", [(0.5, 5.8), (-3, 3), (20, 1)])
 def test_circular_laws_share_a_period(locations):
     laws, x = [stats.vonmises(2, loc=loc) for loc in locations], np.linspace(0, 2 * np.pi, 20_001)

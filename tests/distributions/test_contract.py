@@ -85,6 +85,7 @@ def test_every_family_is_under_contract():
     assert {kind for kind in ours if kind.__name__ in vars(sb)} <= tested
 
 
+@pytest.mark.slow
 @each(CONTINUOUS)
 @pytest.mark.parametrize("member", ["pdf", "logpdf", "cdf", "sf"])
 def test_an_array_gives_an_array(law, peer, member):
@@ -109,6 +110,7 @@ def test_the_support(law, peer):
     assert [float(law.support.inf), float(law.support.sup)] == approx(list(peer.support()))
 
 
+@pytest.mark.slow
 @each(DISCRETE)
 @pytest.mark.parametrize(("ours", "theirs"), [("pdf", "pmf"), ("cdf", "cdf"), ("sf", "sf")])
 def test_counts_on_and_between_whole_numbers(law, peer, ours, theirs):

@@ -37,6 +37,7 @@ def test_no_student_of_that_dof_is_likelier(dof):
     assert optimize.minimize(loss, [0, 0, 1, 0, 1]).x == approx(ours, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_the_dof_is_fitted_too():
     def loss(point):
         return -stats.multivariate_t.logpdf(ROWS, *unpacked(point), np.exp(point[5])).sum()

@@ -66,6 +66,7 @@ def test_a_narrow_stream_gets_words_for_signs_in_straight_columns():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("render", [text_of, markdown_of])
 @given(text=st.text(), encoding=st.sampled_from(["ascii", "cp1252", "cp437"]))
 def test_any_label_can_be_printed_on_any_stream(render, text, encoding):

@@ -109,6 +109,7 @@ def test_logarithm(entry):
     assert float(found) == pytest.approx(float(truth(POINT)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "integrand",
     [

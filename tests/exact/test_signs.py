@@ -94,6 +94,7 @@ def test_a_value_and_its_formula_agree(a, b):
         assert quantities.to_ball(value).overlaps(enclose(quantities.to_expr(value)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "formula",
     [

@@ -1,5 +1,6 @@
 """Signs that are proved through slack variables hold at every point that meets the facts."""
 
+import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -26,6 +27,7 @@ def test_an_open_sign_stays_open():
     assert signs_by_slack(q * (a + b) - b, dict.fromkeys([b - a, 2 * q - 1], POSITIVE)) == ANY
 
 
+@pytest.mark.slow
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(points, st.lists(st.tuples(polynomials, st.booleans()), max_size=4), polynomials)
 def test_the_true_sign_is_never_ruled_out(point, statements, other):

@@ -349,6 +349,7 @@ def test_many_boundaries_are_decimals_in_latex():
     assert list(map(float, shown)) == pytest.approx(list(map(float, problem.boundaries)), rel=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["maple", "mathematica"])
 def test_many_boundaries_stay_exact_and_their_error_is_a_decimal(language):
     problem = sb.Problem([sb.Normal(3 * k, 1 + k % 2) for k in range(45)])
@@ -379,6 +380,7 @@ def test_many_classes_are_exact_sums_of_squares(language):
     assert not re.search(r"\d\.\d", text)
 
 
+@pytest.mark.slow
 def test_the_latex_of_many_classes_has_their_centres_and_constants():
     text = sb.export(many_classes(), "latex")
     law = stats.multivariate_normal(cov=[[3, 0.5, 0], [0.5, 1, 0.25], [0, 0.25, 2]])

@@ -38,6 +38,7 @@ def test_python_takes_numpy_integers_and_singles():
     assert module["boundaries"](np.int8(100), np.float32(1.5)) == module["boundaries"](100.0, 1.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", [R])
 def test_r_takes_a_data_frame_of_one_column(language, tmp_path):
     lines = ["cat(classify(data.frame(length = c(1, 2)), 3L))"]
@@ -64,6 +65,7 @@ def test_assumptions_and_declared_signs_are_checked():
     assert found == [1, -1, -1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES[:2])
 @pytest.mark.parametrize("dof", [3, "n"])
 def test_student_classes(dof, language, tmp_path):

@@ -77,6 +77,7 @@ def test_a_vectorized_callable():
     assert found.point == pytest.approx([1, 0], abs=1e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("f", "bounds", "options", "message"),
     [
@@ -117,6 +118,7 @@ def test_a_minimum_that_is_never_reached_is_not_returned(f, ends):
         genetic.minimize(f, {"x": ends})
 
 
+@pytest.mark.slow
 def test_only_a_long_run_shows_progress(capsys, monkeypatch):
     genetic.minimize(u**2, {u: (0, 1)})
     assert capsys.readouterr().err == ""

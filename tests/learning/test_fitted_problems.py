@@ -114,6 +114,7 @@ def test_priors_and_costs():
     assert fit([1, 2, 3, 5, 6, 7], PAIR, reject=0.1).classify(4) is sb.REJECT
 
 
+@pytest.mark.slow
 def test_equal_means_on_common_axes():
     rng = np.random.default_rng(0)
     X = np.vstack([rng.normal(size=(30, 3)) @ rng.normal(size=(3, 3)) for _ in range(2)]) + 5
@@ -217,6 +218,7 @@ def test_estimator_checks(estimator, check):
     check(estimator)
 
 
+@pytest.mark.slow
 def test_cross_validation():
     ours, theirs = (
         cross_val_score(model, IRIS, SPECIES)

@@ -48,6 +48,7 @@ def test_a_sawtooth_lies_between_its_polynomials(reach):
     assert (np.abs(found - (np.pi - ANGLES)) <= polynomial(half_gap) + 1e-11).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reach", [1, 2, 7, 400])
 def test_a_kink_lies_between_its_polynomials(reach):
     t = np.arange(reach)

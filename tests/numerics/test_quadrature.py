@@ -57,6 +57,7 @@ def test_a_formula(name, bits):
     assert status == ("proved" if name in ANALYTIC else "converged")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_a_function_on_real_balls_only_converges(name):
     density, points, truth = CASES[name]

@@ -41,6 +41,7 @@ def texts(ax):
     return "\n".join(text.get_text() for text in ax.texts)
 
 
+@pytest.mark.slow
 def test_the_curves_are_the_weighted_densities():
     ax = drawn(PAIR)
     (x, noise), (_, signal), (_, top) = (

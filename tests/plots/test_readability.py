@@ -51,12 +51,14 @@ def test_a_plane_in_unlike_units_is_stretched():
     assert drawn(P([M([0, 0], covariance), M([1, 50], covariance)])).get_aspect() == "auto"
 
 
+@pytest.mark.slow
 def test_the_legend_stands_between_the_axes_and_the_edge_of_the_figure():
     ax = drawn(P({"a long name for noise": N(0, 1), "signal": N(2, 1)}))
     box = ax.get_legend().get_window_extent()
     assert ax.bbox.x1 <= box.x0 < box.x1 <= ax.figure.bbox.x1
 
 
+@pytest.mark.slow
 def test_the_result_of_g_max_is_drawn():
     ax = drawn(sb.g_max(["exp(-x^2/2)", "exp(-(x - 2)^2/2)"]))
     x, heights = line(ax, r"$g_{\max}$")
@@ -69,11 +71,13 @@ def test_g_max_with_parameters_asks_for_their_values():
         sb.plot(sb.g_max(["exp(-x^2)", "exp(-(x - m)^2)"]))
 
 
+@pytest.mark.slow
 def test_repeated_observations_are_drawn_in_their_statistic():
     x, heights = line(drawn(P([sb.Exponential(2), sb.Exponential(1)]).repeated(5)), "class 1")
     assert heights == pytest.approx(stats.gamma.pdf(x, 5) / 2)
 
 
+@pytest.mark.slow
 def test_a_maximum_in_the_plane_is_drawn_with_its_boundary():
     ax = drawn(sb.g_max(["exp(-x^2 - y^2)", "exp(-(x - 2)^2 - y^2)"]))
     boundary = ax.collections[-1].get_paths()[0].vertices

@@ -92,6 +92,7 @@ def test_closed_form(name):
     assert float(mean.subs(VALUES)) == pytest.approx(float(truth), rel=1e-13)
 
 
+@pytest.mark.slow
 def test_rayleigh_fading_is_as_short_as_in_the_book():
     mean = LINK.average({g: sb.Exponential(1 / t)})
     assert sympy.simplify(mean - (1 - sqrt(t / (1 + t))) / 2) == 0

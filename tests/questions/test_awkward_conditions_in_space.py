@@ -19,12 +19,14 @@ def count_and_normal():
     )
 
 
+@pytest.mark.slow
 def test_a_ratio_has_its_thin_wedge_beside_the_pole():
     found = normals([1, 1]).evaluate("x/y > 1")
     assert float(found.specificity) == pytest.approx(0.75, rel=1e-11)
     assert float(found.confusion[0, 1]) == pytest.approx(0.25, rel=1e-11)
 
 
+@pytest.mark.slow
 def test_a_pole_of_even_order_is_integrated():
     truth = mpmath.quad(lambda y: 2 * mpmath.npdf(y) * mpmath.ncdf(-y * y), [0, 1, 2, 8])
     found = normals([1, 1]).evaluate("x/y**2 > 1")
@@ -46,6 +48,7 @@ def test_the_order_of_the_variables_tells_two_masses_apart():
     assert float(second.sensitivity) == pytest.approx(float(truth), rel=1e-11)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ["y > log(x)", "y/x > 1"])
 def test_a_comparison_that_is_undefined_at_a_count_is_refused(rule):
     with pytest.raises(sb.InvalidInput, match="not defined at x = 0"):

@@ -46,6 +46,7 @@ def test_on_the_line(laws, measure):
     assert float(getattr(Problem(laws), measure)) == pytest.approx(truth, abs=1e-5)
 
 
+@pytest.mark.slow
 @each_measure
 @pytest.mark.parametrize("laws", COUNTS)
 def test_counts(laws, measure):

@@ -10,6 +10,7 @@ from symbolic_bayes._roots.kde.sums import MANY_VISITS, GaussianKDE
 CENTRES = np.sort(np.random.default_rng(0).normal(size=400))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("x", [-5.3, -0.212, 0, 1.06, 3.9])
 @pytest.mark.parametrize("bits", [64, 230])
 def test_the_series_encloses_the_sums(x, bits):

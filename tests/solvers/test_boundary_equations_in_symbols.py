@@ -38,6 +38,7 @@ def test_the_discriminant_of_a_class_with_no_prior_is_minus_infinity():
     assert problem.discriminant(0) == -sympy.oo
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "costs",
     [

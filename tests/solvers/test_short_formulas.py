@@ -58,6 +58,7 @@ def test_opposite_correlations(opposite_correlations):
     assert str(opposite_correlations.error) == str(acos(abs(r)) / pi)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("value", [Rational(-7, 10), 0, Rational(1, 3)])
 def test_opposite_correlations_against_numbers(opposite_correlations, value):
     numbers = opposite_correlations.subs({r: value})

@@ -148,6 +148,7 @@ def test_derivations_of_random_normals_are_right(parameters):
     assert_true(P([N(*pair) for pair in parameters]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["quadratic", "lambert", "substituted", "cleared", "logistic", "counts"]
 )

@@ -22,6 +22,7 @@ def by_mpmath(first, second, cuts):
         return sympy.Float(sum(map(min, *shares)) / 2, 32)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("z", ["x", "(x - 1)"])
 def test_a_ripple_on_a_bell_crosses_it_at_each_node(z):
     problem = sb.Problem([f"exp(-{z}^2/2)*(2 + sin(3*{z}))", f"exp(-{z}^2/2)"], normalize=True)
@@ -143,6 +144,7 @@ def test_parts_that_cancel_beside_a_steep_end_keep_their_digits():
     assert_digits(law.normalising_constant, sympy.gamma(-power) * (1 - 2**power), 25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "formula", ["(exp(-x) - exp(-2*x))/x^2", "(1 - exp(-x^2))/x^4", "(1 - exp(-x^2))/x^3"]
 )

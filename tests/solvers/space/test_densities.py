@@ -98,6 +98,7 @@ def test_a_fold_between_the_lines_first_looked_at():
     agrees(upright, turned.error_value(11), 9)
 
 
+@pytest.mark.slow
 def test_the_maple_procedures():
     def bell(a, b):
         return exp(-((x - a) ** 2 + (y - b) ** 2) / 2) / (2 * pi)
@@ -199,6 +200,7 @@ def test_binary_features_give_fractions():
     assert sb.Problem([pairs, Independent([sb.Bernoulli(0.5)] * 2)]).error == Rational(17, 50)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rates", "factor"), [((1, 2), 2), ((1, 2, 3), 2), ((1, 1), 100)])
 def test_counts_reduce_to_their_sum(rates, factor):
     problem = sb.Problem(

@@ -6,6 +6,7 @@ from sympy import Rational
 import symbolic_bayes as sb
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move", [lambda law: law + 5, lambda law: 5 - law])
 def test_moving_a_count_keeps_a_decision_that_only_its_far_tail_reaches(move):
     def rare_mistake(counts):

@@ -112,6 +112,7 @@ def test_a_thin_stripe_inside_a_wide_class(weight):
     assert abs(found / truth - 1) < 1e-11
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1.5, 0.5, 0.1, 0.005])
 def test_three_close_switches_are_all_found_on_an_uneven_grid(size):
     rng, count = np.random.default_rng(0), 2000
@@ -129,6 +130,7 @@ def test_three_close_switches_are_all_found_on_an_uneven_grid(size):
     assert np.count_nonzero(np.bincount(found.lines)[is_clear] != 3) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_bounds_part_every_switch_that_a_fine_scan_shows(seed):
     rng = np.random.default_rng(seed)

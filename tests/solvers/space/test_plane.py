@@ -164,6 +164,7 @@ def test_degenerate_arrangements(rows, shared):
         assert np.allclose(chances[:, arc.labels].T, chances.max(axis=1), atol=1e-6)
 
 
+@pytest.mark.slow
 def test_many_conics():
     rng = np.random.default_rng(0)
     problem = normals(

@@ -31,6 +31,7 @@ def craig(count, radius):
         return sympy.Float(integral / mpmath.pi, 30)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [5, 6, 7, 16])
 def test_the_formula_in_the_radius(count):
     assert_digits(keyed(corners(count, a)).error.subs(a, 3), craig(count, 3), 20)

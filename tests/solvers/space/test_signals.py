@@ -129,6 +129,7 @@ def test_ties_among_counts_go_to_the_earliest_class(signal, noise):
     assert agree(problem.error, 1 - problem.confusion.trace() / 3)
 
 
+@pytest.mark.slow
 def test_a_ratio_that_is_flat_in_its_tails():
     problem = one_of(5, sb.Laplace(14, 1), sb.Laplace(0, 1))
     assert agree(problem.error_value(), 1.19393668708e-5, 11)
@@ -147,6 +148,7 @@ def test_a_ratio_that_turns_agrees_with_the_exact_plane():
     assert agree(method.formula(rule.risks), problem.error, 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "laws", [(sb.Poisson(4), sb.Poisson(1)), (sb.Logistic(1, 1), sb.Logistic(0, 1))]
 )
