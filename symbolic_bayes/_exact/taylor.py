@@ -23,7 +23,7 @@ from .prints_as import unguarded
 from .quantities import BASE_BITS, from_expr, sign
 from .stand_ins import Ceiling, Floor, Log, Power
 
-_WITH_CORNERS = sympy.Abs, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling
+WITH_CORNERS = sympy.Abs, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling
 _NOT_SMOOTH = sympy.Piecewise, sympy.sign, sympy.Heaviside, sympy.DiracDelta, sympy.Mod
 MAX_SIGN_ORDER = 3  # a formula that vanishes faster than this power is left to SymPy
 
@@ -97,12 +97,12 @@ def _shown(coefficient: Expr) -> Expr:
 
 def _without_corners(expr: Expr, x: Symbol) -> Expr:
     """Replace each step, absolute value, minimum and maximum by what it is near x = 0."""
-    if not (expr.has(x) and expr.has(*_WITH_CORNERS)):
+    if not (expr.has(x) and expr.has(*WITH_CORNERS)):
         return expr
     if not _is_smooth_call(expr):
         raise _NotOrdinary
     parts = [_without_corners(part, x) for part in expr.args]
-    if not isinstance(expr, _WITH_CORNERS):
+    if not isinstance(expr, WITH_CORNERS):
         return build(expr.func, *parts)
     values = [_coefficient(part, x, 0) for part in parts]
     if isinstance(expr, sympy.Abs):
@@ -153,7 +153,7 @@ def _multiplied_out(first: Expr, second: Expr) -> Expr:
 
 def _value(expr: Expr, x: Symbol) -> Expr:
     """Return the value at x = 0, where no base of a power and no argument of a logarithm is 0."""
-    if not _is_smooth_call(expr) or isinstance(expr, _WITH_CORNERS):
+    if not _is_smooth_call(expr) or isinstance(expr, WITH_CORNERS):
         raise _NotOrdinary
     values = [_coefficient(part, x, 0) for part in expr.args]
     is_polynomial = expr.is_Pow and expr.exp.is_Integer and expr.exp > 0

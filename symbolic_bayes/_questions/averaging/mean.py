@@ -26,7 +26,7 @@ from .numeric import PendingMean, as_number
 from .reading import read_draws
 
 MAX_WRITTEN_TERMS = 32  # of a finite law; a longer sum is given as one number
-SPARE_BITS = 24  # of a working precision are for rounding, and need not be settled
+UNSETTLED_BITS = 24  # of a working precision are for rounding, and need not be settled
 
 
 def average(spec: ProblemSpec, laws: object, of: object = "error") -> Expr:
@@ -136,7 +136,7 @@ class Average(PrintsAs, PointByPoint, ReadsDecimals, Enclosable, Function):
 
     def _ball(self, _: arb, *values: arb) -> arb:
         mean = _at(self.args[0].parts[0], [to_expr(to_fraction(value)) for value in values])
-        digits = (current_bits() - SPARE_BITS) * 3 // 10 + 1
+        digits = (current_bits() - UNSETTLED_BITS) * 3 // 10 + 1
         return enclose(mean.evalf(digits)) * arb(1, arb(10) ** -digits)
 
     def plain(self) -> Expr:

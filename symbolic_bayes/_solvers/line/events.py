@@ -16,6 +16,7 @@ from sympy.logic.boolalg import Boolean
 from ..._exact.forms import substitute
 from ..._exact.quantities import Value, compare, from_expr, less, sign, symbols_in, to_expr, total
 from ..._exact.stand_ins import floor
+from ..._exact.taylor import WITH_CORNERS
 from ..._exact.tidying import factored
 from ..._roots.formulas import SmoothInterval, by_intervals
 from ..._roots.tables import Span, joined
@@ -23,15 +24,7 @@ from ..._roots.terms import X, overlay
 from ...distributions.univariate import Univariate
 from ...errors import InvalidInput, Undecided
 
-HAS_CORNERS = (
-    sympy.Abs,
-    sympy.Piecewise,
-    sympy.floor,
-    sympy.ceiling,
-    sympy.Min,
-    sympy.Max,
-    sympy.Mod,
-)
+_WITHOUT_SLOPE = *WITH_CORNERS, sympy.Piecewise, sympy.Mod
 
 
 def probability_of(event: Boolean | sympy.Set, distribution: Univariate, x: Symbol) -> Value:
@@ -96,7 +89,7 @@ def _whole_numbers(condition: Boolean, low: Value, high: Value) -> Iterator[Span
                 base, _ = factor.as_base_exp()
                 if base.is_polynomial(X) and base.has(X):
                     interval.sign(base)
-                elif base.is_Add and base.free_symbols == {X} and not base.has(*HAS_CORNERS):
+                elif base.is_Add and base.free_symbols == {X} and not base.has(*_WITHOUT_SLOPE):
                     with suppress(InvalidInput, Undecided):
                         interval.sign(base.diff(X))  # it can touch 0 only where it turns
         return interval.holds(condition)

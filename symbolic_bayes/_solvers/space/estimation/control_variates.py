@@ -26,7 +26,7 @@ PILOT_POINTS = 1 << 13  # that fit the coefficients; they are then discarded, so
 # In the units of ``sobol.MAX_WORK``. Less than a fifth of a second is not worth saving.
 TRIPLE_WORK, LEAST_WORK = 3e5, 1e7
 NORMAL_SPEED = 1.75  # normal classes do so many times the usual work in a minute
-SPARE_BITS = 3  # the exact terms are found to a small part of the standard error
+EXACT_TERM_BITS = 3  # the exact terms are found to a small part of the standard error
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,9 @@ class ControlVariates:
         centred = pilot - pilot.mean(axis=1, keepdims=True)
         factors = np.linalg.lstsq(centred[1:].T, centred[0])[0]
         mass = self.proposal.mass
-        bits = math.ceil(math.log2(max(mass / goal.at(pilot[0].mean() or mass), 1))) + SPARE_BITS
+        bits = (
+            math.ceil(math.log2(max(mass / goal.at(pilot[0].mean() or mass), 1))) + EXACT_TERM_BITS
+        )
         known = self.method.sum_of_terms(dict(zip(SIZES, factors.tolist())), bits)
         offset, radius = float(known.mid()), float(known.rad())
         rest = partial(_by_rank, lost - factors @ controls)

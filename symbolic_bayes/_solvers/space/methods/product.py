@@ -29,7 +29,7 @@ from ..rule import Rule
 from .method import GUARD_BITS, Method, Structured, settled
 from .smaller import SmallerProblem, applicable
 
-SPARE_BITS = 3  # a product of two balls is less accurate than either
+PRODUCT_GUARD_BITS = 3  # a product of two balls is less accurate than either
 TINY = arb(2) ** -10_000  # a smaller error is lost in 1 - (1 - error) at any usual precision
 Enclose = Callable[[SmallerProblem, np.ndarray], arb]
 
@@ -144,7 +144,9 @@ class ProductOfProblems(Structured):
             return self._for_ties.enclose(weights, bits)
         try:
             with precision(bits + GUARD_BITS):
-                ball = self._enclosed(weights, lambda own, w: own.enclose(w, bits + SPARE_BITS))
+                ball = self._enclosed(
+                    weights, lambda own, w: own.enclose(w, bits + PRODUCT_GUARD_BITS)
+                )
         except TooFewDigits:
             return settled(self.enclose_quickly(weights, bits), bits, "a factor of this product")
         return widened(ball, self.misfit, bits)
@@ -152,7 +154,7 @@ class ProductOfProblems(Structured):
     def enclose_quickly(self, weights: np.ndarray, bits: int) -> arb:
         if not self._holds_for(weights):
             return self._for_ties.enclose_quickly(weights, bits)
-        more = bits + SPARE_BITS
+        more = bits + PRODUCT_GUARD_BITS
         with precision(bits + GUARD_BITS):
             ball = self._enclosed(weights, lambda own, w: own.method.enclose_quickly(w, more))
         return widened(ball, self.misfit, bits_for(1))
